@@ -1,0 +1,26 @@
+"""Forgiving look-up of metrics, methods, profiles and datasets by name."""
+
+from collections.abc import Mapping
+from difflib import get_close_matches
+from typing import TypeVar
+
+from fusionmetrics.errors import InputError
+
+T = TypeVar("T")
+
+
+def fold(name: str) -> str:
+    """Drop case and punctuation, so that `Q_AB/F` and `qabf` are one name."""
+    return "".join(filter(str.isalnum, name.casefold()))
+
+
+def look_up(name: str, entries: Mapping[str, T], kind: str) -> T:
+    """Return the entry called `name`, or raise an error that suggests the nearest one."""
+    if name in entries:
+        return entries[name]
+    spellings = {fold(known): known for known in entries}
+    if fold(name) in spellings:
+        return entries[spellings[fold(name)]]
+    near = get_close_matches(fold(name), spellings, n=1)
+    hint = f" Did you mean {spellings[near[0]]!r}?" if near else ""
+    raise InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(entries)}.")

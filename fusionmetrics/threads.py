@@ -1,0 +1,43 @@
+"""The thread pool on which compiled kernels run."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+from fusionmetrics.errors import InputError
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_this_thread = threading.local()
+
+
+def thread_count() -> int:
+    """`FUSIONMETRICS_THREADS`, or every usable core. Inside the pool it is 1."""
+    if getattr(_this_thread, "in_pool", False):
+        return 1
+    cap = os.environ.get("FUSIONMETRICS_THREADS", "").strip()
+    if not cap:
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not cap.isdecimal() or int(cap) < 1:
+        raise InputError(f"FUSIONMETRICS_THREADS is {cap!r}. Set it to 1 or more, or unset it.")
+    return int(cap)
+
+
+def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """Apply `function` to each item on the pool, keeping the order. Nested calls run inline."""
+    items = list(items)
+    threads = thread_count()
+    if threads == 1 or len(items) < 2:
+        return [function(item) for item in items]
+    return list(_pool(threads, os.getpid()).map(function, items))
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    # Keyed by process, since a forked child inherits the pool but not its threads.
+    return ThreadPoolExecutor(threads, initializer=setattr, initargs=(_this_thread, "in_pool", True))
