@@ -1,0 +1,50 @@
+"""Other authors' weight files, which may not be shipped and are fetched on first use."""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from fusionmetrics.downloads import cache_folder, fetch
+from fusionmetrics.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class WeightFile:
+    """A file kept as `$FUSIONMETRICS_WEIGHTS/folder/name`.
+
+    With a `url` it is pinned by `sha256` or by `git_blob`. Without one the user supplies it, and
+    `terms` should say where to find it.
+    """
+
+    folder: str
+    name: str
+    url: str | None = None
+    sha256: str | None = None
+    git_blob: str | None = None
+    terms: str
+
+    @property
+    def location(self) -> Path:
+        return cache_folder("weights") / self.folder / self.name
+
+    def present(self) -> bool:
+        return self.location.is_file()
+
+    def path(self) -> Path:
+        """The verified file. The first use downloads it and shows its terms."""
+        own_copy = "A copy elsewhere can be given with the method's option weights=PATH."
+        was_present = self.present()
+        if self.url is None:
+            if not was_present:
+                raise InputError(
+                    f"The {self.folder} weights have no pinned address, so they are not "
+                    f"downloaded. {self.terms} Save the file as {self.location}. {own_copy}"
+                )
+            return self.location
+        try:
+            fetch(self.url, self.location, sha256=self.sha256, git_blob=self.git_blob)
+        except InputError as error:
+            raise InputError(f"No usable {self.folder} weights. {error} {own_copy}") from error
+        if not was_present:
+            print(f"Downloaded the {self.folder} weights. {self.terms}", file=sys.stderr)
+        return self.location
