@@ -1,0 +1,37 @@
+"""Redraw `demo` and its manifest: `python -m fusionmetrics.benchmark.datasets.drawing`."""
+
+import csv
+import hashlib
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+
+from fusionmetrics.benchmark.datasets.drawing import heads, outdoors
+
+PAIRS = {
+    "forest": outdoors.forest,
+    "harbour": outdoors.harbour,
+    "head-1": partial(heads.head, seed=1, ventricles=1.0, lesion=(128, 62)),
+    "head-2": partial(heads.head, seed=2, ventricles=1.6, lesion=(62, 124)),
+    "head-3": partial(heads.head, seed=3, ventricles=0.6, lesion=(132, 112)),
+    "street": outdoors.street,
+}
+
+
+def draw(folder: Path, manifest: Path) -> None:
+    rows = [["pair", "group", "split", "a", "a_sha256", "b", "b_sha256"]]
+    for pair, scene in PAIRS.items():
+        rows.append([pair, pair, "test"])
+        for source, pixels in zip("ab", scene(), strict=True):
+            name = f"{source}/{pair}.png"
+            (folder / source).mkdir(parents=True, exist_ok=True)
+            Image.fromarray(pixels).save(folder / name, optimize=True)
+            rows[-1] += [name, hashlib.sha256((folder / name).read_bytes()).hexdigest()]
+    with manifest.open("w", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerows(rows)
+
+
+if __name__ == "__main__":
+    package = Path(__file__).parents[1]
+    draw(package / "demo", package / "manifests" / "demo.csv")
