@@ -1,0 +1,1 @@
+"""Other authors' networks, and the runtime that all networks share."""
