@@ -1,0 +1,129 @@
+"""What a table holds, whatever its format."""
+
+import pkgutil
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from itertools import groupby
+from pathlib import Path
+from typing import Literal
+
+from fusionmetrics.names import look_up
+from fusionmetrics.tables import formats
+
+_SYMBOLS = "†‡§¶"
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Printed `text`; for a number also its full `value`, which CSV holds and sorting uses."""
+
+    text: str
+    value: float | None = None
+    mark: Literal["best", "second"] | None = None
+    #: Printed after the text: "± 0.02", "(+0.13)".
+    detail: str = ""
+    #: The numbers behind `detail`, by name. Each gets a column of its own in CSV.
+    parts: tuple[tuple[str, float], ...] = ()
+    #: Footnotes. Equal remarks share a symbol.
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column's head. Neighbours with the same `group` share a head above theirs."""
+
+    head: str
+    group: str = ""
+    numeric: bool = False
+
+    @property
+    def full_head(self) -> str:
+        return f"{self.group}: {self.head}" if self.group else self.head
+
+
+class Table:
+    """Rows under column heads. Plain strings serve as columns and as cells.
+
+    `blocks` maps the index of a row to the heading of the block that starts there. Under the
+    table stand the `legend` (how to read the marks), footnotes, `notes`, and `facts` such as the
+    signature.
+    """
+
+    def __init__(
+        self,
+        columns: Iterable[str | Column],
+        rows: Iterable[Iterable[str | Cell]],
+        notes: Iterable[str] = (),
+        *,
+        title: str = "",
+        legend: str = "",
+        facts: Mapping[str, str] | None = None,
+        blocks: Mapping[int, str] | None = None,
+    ) -> None:
+        self.columns = [Column(c) if isinstance(c, str) else c for c in columns]
+        self.rows = [[c if isinstance(c, Cell) else Cell(str(c)) for c in row] for row in rows]
+        self.notes = list(notes)
+        self.title = title
+        self.legend = legend
+        self.facts = dict(facts or {})
+        self.blocks = dict(blocks or {})
+        remarks = dict.fromkeys(r for row in self.rows for cell in row for r in cell.remarks)
+        self._symbols = {
+            remark: _SYMBOLS[i % len(_SYMBOLS)] * (i // len(_SYMBOLS) + 1)
+            for i, remark in enumerate(remarks)
+        }
+
+    def render(self, format: str = "table") -> str:
+        """The table as text in one of `table_formats()`, ending in a line break."""
+        return import_module(look_up(format, table_formats(), "table format")).render(self)
+
+    def save(self, stem: Path, *wanted: str) -> None:
+        """Write `stem.md`, `stem.csv` and so on."""
+        for format in wanted:
+            module = import_module(look_up(format, table_formats(), "table format"))
+            Path(f"{stem}{module.SUFFIX}").write_bytes(module.render(self).encode())
+
+    def __str__(self) -> str:
+        return self.render().rstrip()
+
+    def _repr_html_(self) -> str:
+        return self.render("html")
+
+    def symbols(self, cell: Cell) -> str:
+        """The footnote symbols of a cell."""
+        return ",".join(self._symbols[remark] for remark in cell.remarks)
+
+    def sentences(self, marks: str = "Best in bold, second underlined.") -> list[str]:
+        """What stands under the table, facts aside. `marks` says how the format shows them."""
+        marked = any(cell.mark for row in self.rows for cell in row)
+        legend = f"{marks if marked else ''} {self.legend}".strip()
+        footnotes = [f"{symbol} {remark}" for remark, symbol in self._symbols.items()]
+        return [line for line in (legend, *footnotes, *self.notes) if line]
+
+    def panels(self, widths: Sequence[int], room: int) -> list[list[int]]:
+        """Column indices of the parts in which a wide table is stacked; each repeats column 0."""
+        panels = [[0]]
+        for index in range(1, len(self.columns)):
+            used = sum(widths[i] for i in panels[-1])
+            if len(panels[-1]) > 1 and self.columns[index].numeric and used + widths[index] > room:
+                panels.append([0])
+            panels[-1].append(index)
+        return panels
+
+
+def table_formats() -> dict[str, str]:
+    """Each format's name and module. A format is a module with `SUFFIX` and `render(table)`."""
+    found = pkgutil.iter_modules(formats.__path__)
+    return {module.name: f"{formats.__name__}.{module.name}" for module in found}
+
+
+def spans(columns: Iterable[Column]) -> list[tuple[str, int]]:
+    """Each run of columns with one group: its head and its length."""
+    return [(group, len(list(run))) for group, run in groupby(c.group for c in columns)]
+
+
+def one_line(text: str) -> str:
+    """Replace line breaks and other control characters, which would break a row."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text)
