@@ -1,0 +1,96 @@
+"""The one way in which a function becomes a Numba kernel. Numba loads on the first call."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property, partial, update_wrapper
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[F], F]: ...
+def kernel(function: Any = None, /, *, fastmath: bool = False, inline: bool = False) -> Any:
+    """Compile `function` on first use, without the GIL, and cache the result on disk.
+
+    `fastmath` lets the compiler reorder arithmetic, which sums need in order to vectorise and
+    exact comparisons must not have. `inline` is for small pieces that only other kernels call.
+    """
+    make = partial(_Kernel, fastmath=fastmath, inline=inline)
+    return make(function) if function else make
+
+
+class _Kernel:
+    def __init__(self, function: Any, fastmath: bool, inline: bool) -> None:
+        update_wrapper(self, function)
+        self.function, self.fastmath, self.inline = function, fastmath, inline
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.dispatcher(*arguments)
+
+    def __reduce__(self) -> str:
+        return cast(str, self.function.__name__)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Lets one kernel call another."""
+        return _numba().typeof(self.dispatcher)
+
+    @cached_property
+    def dispatcher(self) -> Any:
+        # Numba notices a change to a kernel's own file only. The name carries the others.
+        digests = b"".join(map(_digest, sorted(self._files())))
+        name = self.function.__name__
+        self.function.__qualname__ = f"{name}_{hashlib.sha256(digests).hexdigest()[:8]}"
+        dispatcher = _numba().njit(
+            nogil=True,
+            error_model="numpy",
+            fastmath=self.fastmath or {"contract"},
+            forceinline=self.inline,
+            no_cpython_wrapper=self.inline,
+            no_cfunc_wrapper=True,
+        )(self.function)
+        if not self.inline:
+            with suppress(RuntimeError):  # no folder at all can be written
+                dispatcher.enable_caching()
+        return dispatcher
+
+    def _files(self) -> set[str]:
+        code, scope = self.function.__code__, self.function.__globals__
+        called = (scope.get(name) for name in code.co_names)
+        others = (other for other in called if isinstance(other, _Kernel) and other is not self)
+        return {__file__, code.co_filename}.union(*(other._files() for other in others))
+
+
+@cache
+def _digest(file: str) -> bytes:
+    return hashlib.sha256(Path(file).read_bytes()).digest()
+
+
+@cache
+def _numba() -> Any:
+    import numba
+    from numba.core import event
+
+    class Announcer(event.Listener):
+        def on_start(self, started: Any) -> None:
+            if started.data["dispatcher"].py_func.__module__.startswith("fusionmetrics."):
+                _announce()
+
+        def on_end(self, ended: Any) -> None:
+            pass
+
+    event.register("numba:compile", Announcer())
+    return numba
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("fusionmetrics").warning(
+        "Compiling kernels for this machine. It takes some seconds, and they are kept for next time."
+    )
