@@ -1,0 +1,150 @@
+"""The leaderboard of a run, and the pieces from which reports build their other tables."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+import pandas as pd
+
+from fusionmetrics.benchmark.standings import Scored, Standings
+from fusionmetrics.tables import Cell, Column, Table
+
+#: A column, with its cell for each method.
+MethodColumn = tuple[Column, Mapping[str, Cell]]
+
+_FLAGS = {
+    "stretched": "Output stretched to the full range, which alone raises contrast metrics such as EN.",
+    "lossy": "Scored from lossy (JPEG) files; compression moves scores, unlike in lossless rows.",
+    "trained_on_these_pairs": "Trained on pairs of this dataset, so its scores are optimistic.",
+}
+LEGEND = "↑ higher is better, ↓ lower. Mean rank is over the metrics; equal as printed is a tie."
+
+
+def leaderboard(run: Scored) -> Table:
+    """Each method's mean of each metric, best first, with the controls in a block of their own."""
+    standings = Standings(run)
+    return leaderboard_of(standings, [metric_column(standings, key) for key in standings.metrics])
+
+
+def leaderboard_of(standings: Standings, columns: Sequence[MethodColumn]) -> Table:
+    """The leaderboard with these `columns` between the names and the mean rank."""
+    counts = {name: Cell(str(n), int(n)) for name, n in standings.pair_counts.items()}
+    run = standings.run
+    zero = any(metric.direction == "zero" for metric in run.metrics.values())
+    return method_table(
+        [standings],
+        [*columns, rank_column(standings), (Column("Pairs", numeric=True), counts)],
+        title=f"Mean scores on {run.dataset}",
+        legend=LEGEND + " →0: a mean nearer zero is better." * zero,
+        notes=all_notes(standings),
+    )
+
+
+def method_table(
+    all_standings: Sequence[Standings],
+    columns: Sequence[MethodColumn],
+    *,
+    title: str,
+    legend: str = "",
+    notes: Iterable[str] = (),
+    only: Sequence[str] | None = None,
+) -> Table:
+    """One row for each method (or `only` those, in that order), in blocks, over the signature."""
+    ranked = [name for standings in all_standings for name in standings.ranked]
+    incomplete = [name for s in all_standings for name in s.incomplete if name not in ranked]
+    controls = [name for standings in all_standings for name in standings.controls]
+    parts = {"": ranked, "Incomplete": incomplete, "Controls": controls}
+    names: list[str] = []
+    blocks = {}
+    for heading, part in (parts if only is None else {"": list(only)}).items():
+        if heading and part:
+            blocks[len(names)] = heading
+        names += dict.fromkeys(part)
+    rows = [
+        [_name_cell(name, all_standings), *(cells.get(name, Cell("")) for _, cells in columns)]
+        for name in names
+    ]
+    heads = [Column("Method"), *(column for column, _ in columns)]
+    return Table(
+        heads, rows, notes, title=title, legend=legend, facts=facts(*all_standings), blocks=blocks
+    )
+
+
+def facts(*all_standings: Standings) -> dict[str, str]:
+    """The pair count and signature that stand under every table."""
+    several = len(all_standings) > 1
+
+    def told(fact: Mapping[str, str]) -> str:
+        if several and len(set(fact.values())) > 1:
+            return "; ".join(f"{dataset}: {text}" for dataset, text in fact.items())
+        return next(iter(fact.values()))
+
+    return {
+        "Pairs": told({s.run.dataset: str(len(s.pairs)) for s in all_standings}),
+        "Signature": told({s.run.dataset: s.run.signature for s in all_standings}),
+    }
+
+
+def all_notes(standings: Standings) -> list[str]:
+    """What a reader of the means must know: controls that win, gaps, the run's notes, credit."""
+    run = standings.run
+    beaten = defaultdict(list)
+    for key, metric in run.metrics.items():
+        if winners := standings.winning_controls(key):
+            beaten[", ".join(winners)].append(metric.label)
+    wins = "; ".join(f"{', '.join(labels)} ({names})" for names, labels in beaten.items())
+    warning = (
+        [f"A control beats every method on {wins}: a lead there proves little."] if wins else []
+    )
+    return [
+        *warning,
+        *standings.notes,
+        *run.notes,
+        *([f"Data: {run.credit}"] if run.credit else []),
+    ]
+
+
+def metric_column(
+    standings: Standings, key: str, rivals: Sequence[str] | None = None
+) -> MethodColumn:
+    """The means of a metric, with best and second marked among `rivals` (the ranked methods)."""
+    merits = standings.printed_merits(key)[standings.comparable(key, rivals)]
+    cells = _marked(standings.means[key], standings.digits[key], merits)
+    return Column(standings.head(key), numeric=True), cells
+
+
+def rank_column(standings: Standings) -> MethodColumn:
+    ranks = standings.mean_rank
+    merits = -ranks.dropna().map(lambda rank: float(f"{rank:.2f}"))
+    return Column("Mean rank", numeric=True), _marked(ranks, 2, merits)
+
+
+def number_cell(value: float, digits: int) -> Cell:
+    return Cell(number_text(value, digits), float(value))
+
+
+def number_text(value: float, digits: int, sign: str = "") -> str:
+    """A number with `digits` decimals; never "nan" or "-0.00"."""
+    if math.isnan(value):
+        return "n/a"
+    return f"{value:{sign}z.{digits}f}".replace("inf", "∞")
+
+
+def _marked(values: pd.Series, digits: int, merits: pd.Series) -> dict[str, Cell]:
+    levels = sorted(set(merits), reverse=True) if len(merits) > 1 else []
+    marks = dict(zip(levels, ("best", "second"), strict=False))
+    return {
+        name: Cell(number_text(value, digits), float(value), marks.get(merits.get(name)))  # type: ignore[arg-type]
+        for name, value in values.items()
+    }
+
+
+def _name_cell(name: str, all_standings: Sequence[Standings]) -> Cell:
+    remarks = []
+    for standings in all_standings:
+        if info := standings.run.methods.get(name):
+            where = f"On {standings.run.dataset}: " if len(all_standings) > 1 else ""
+            remarks += [where + text for flag, text in _FLAGS.items() if getattr(info, flag)]
+            if info.note:
+                remarks.append(f"{info.note[0].upper()}{info.note[1:].rstrip('.')}.")
+    return Cell(name, remarks=tuple(dict.fromkeys(remarks)))
