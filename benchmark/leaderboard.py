@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from fusionmetrics.benchmark.standings import Scored, Standings
+from fusionmetrics.benchmark.standings import Standings
 from fusionmetrics.tables import Cell, Column, Table
 
 #: A column, with its cell for each method.
 MethodColumn = tuple[Column, Mapping[str, Cell]]
 
 _FLAGS = {
-    "stretched": "Output stretched to the full range, which alone raises contrast metrics such as EN.",
-    "lossy": "Scored from lossy (JPEG) files; compression moves scores, unlike in lossless rows.",
+    "stretched": "Output stretched to the full range, which alone raises EN and other metrics.",
+    "lossy": "Run from lossy (JPEG) files; compression moves scores, unlike in lossless rows.",
     "trained_on_these_pairs": "Trained on pairs of this dataset, so its scores are optimistic.",
 }
 LEGEND = "↑ higher is better, ↓ lower. Mean rank is over the metrics; equal as printed is a tie."

@@ -3,46 +3,20 @@
 Every table, test and figure starts from here, so all of them leave out the same things and say so.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-if TYPE_CHECKING:
-    from fusionmetrics.benchmark.run_folder import MethodInfo, MetricInfo
+from fusionmetrics.benchmark.run_folder import Run
 
 _Values = TypeVar("_Values", pd.Series, pd.DataFrame)
 
 _ARROWS = {"higher": "↑", "lower": "↓", "zero": "→0"}
 _NAMES_SHOWN = 6
 _REASONS_SHOWN = 3
-
-
-class Scored(Protocol):
-    """What standings need of a run."""
-
-    @property
-    def scores(self) -> pd.DataFrame: ...
-    @property
-    def dataset(self) -> str: ...
-    @property
-    def signature(self) -> str: ...
-    @property
-    def credit(self) -> str: ...
-    @property
-    def groups(self) -> Mapping[str, str]: ...
-    @property
-    def methods(self) -> Mapping[str, MethodInfo]: ...
-    @property
-    def metrics(self) -> Mapping[str, MetricInfo]: ...
-    @property
-    def failures(self) -> Sequence[Any]: ...
-    @property
-    def notes(self) -> Sequence[str]: ...
 
 
 class Standings:
@@ -53,7 +27,7 @@ class Standings:
     Ranks compare the means as printed, with `digits` decimals.
     """
 
-    def __init__(self, run: Scored, *, common_pairs: bool = False, digits: int | None = None):
+    def __init__(self, run: Run, *, common_pairs: bool = False, digits: int | None = None):
         self.run = run
         self.notes: list[str] = []
         self.metrics = list(run.metrics)
@@ -101,7 +75,7 @@ class Standings:
         return self.merit(key, self.means[key].map(lambda x: float(f"{x:.{self.digits[key]}f}")))
 
     def comparable(self, key: str, methods: Iterable[str] | None = None) -> list[str]:
-        """Those of `methods` (the ranked ones by default) with a value on every pair that counts."""
+        """Those of `methods` (by default the ranked) with a value on every pair that counts."""
         whole = self.values[key].notna().all() & self.means[key].notna()
         return [name for name in (self.ranked if methods is None else methods) if whole[name]]
 
@@ -187,7 +161,7 @@ class Standings:
         return means
 
 
-def _arrange(run: Scored) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
+def _arrange(run: Run) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     """Pairs × methods of values for each metric, and of whether there is a result at all."""
     metrics, pairs, methods = (pd.Index(list(x)) for x in (run.metrics, run.groups, run.methods))
     scores = run.scores
