@@ -1,0 +1,76 @@
+"""Saving images without loss, and the JPEG round trip that some published tables went through."""
+
+import io
+import os
+import uuid
+from pathlib import Path
+
+import numpy as np
+
+from fusionmetrics.errors import InputError
+
+LOSSLESS_SUFFIXES = (".png", ".tif", ".tiff", ".bmp")
+
+
+def write_image(path: str | os.PathLike[str], array: np.ndarray) -> None:
+    """Save H×W or H×W×3 values exactly, in the format that the extension names."""
+    path = Path(path)
+    check_writable(path, array.dtype)
+    write_atomically(path, _encode(np.ascontiguousarray(array), path.suffix.lower()))
+
+
+def check_writable(path: Path, dtype: np.dtype) -> None:
+    suffixes = {"uint8": LOSSLESS_SUFFIXES, "uint16": LOSSLESS_SUFFIXES[:3]}.get(
+        dtype.name, LOSSLESS_SUFFIXES[1:3]
+    )
+    if path.suffix.lower() not in suffixes:
+        raise InputError(
+            f"Cannot save {path}: that format would change the {dtype.name} values, and so the "
+            f"scores, or is unknown. End the name in one of: {', '.join(suffixes)}."
+        )
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A reader finds the old file or the whole new one, whenever the writer is stopped."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def through_jpeg(pixels: np.ndarray, quality: int = 75) -> np.ndarray:
+    """Pixels on 0..255 as they are after Pillow has saved them as JPEG and read them back."""
+    import PIL.Image
+
+    if quality not in range(1, 101):
+        raise InputError(f"The JPEG quality is {quality!r}. Give a whole number from 1 to 100.")
+    if pixels.dtype != np.uint8:
+        pixels = np.floor(pixels + 0.5).astype(np.uint8)
+    file = io.BytesIO()
+    PIL.Image.fromarray(pixels).save(file, "JPEG", quality=quality)
+    return np.array(PIL.Image.open(file))
+
+
+def _encode(array: np.ndarray, suffix: str) -> bytes:
+    import imagecodecs
+
+    if suffix == ".png":
+        # Several times quicker than the default settings, for a slightly larger file.
+        png = imagecodecs.PNG
+        return bytes(
+            imagecodecs.png_encode(array, level=1, strategy=png.STRATEGY.RLE, filter=png.FILTER.SUB)
+        )
+    file = io.BytesIO()
+    if suffix == ".bmp":
+        import PIL.Image
+
+        PIL.Image.fromarray(array).save(file, "BMP")
+    else:
+        import tifffile
+
+        photometric = "rgb" if array.ndim == 3 else "minisblack"
+        tifffile.imwrite(file, array, photometric=photometric, compression="zlib")
+    return file.getvalue()
