@@ -14,9 +14,7 @@ SIXTEEN_BIT: Range = (0.0, 65535.0)
 # The share of the range by which values may pass either end and still be clipped.
 SMALL_OVERSHOOT = 0.25
 
-HOW_TO_GIVE = (
-    "with --data-range (data_range= in Python): a maximum such as 1, 255 or 4095, or low and high"
-)
+OR_A_WINDOW = " The file names no window; --window CENTRE,WIDTH would do as well."
 
 
 def is_eight_bit(dtype: np.dtype) -> bool:
@@ -67,19 +65,21 @@ def peak(values: np.ndarray) -> float:
     return max(float(values.max()), -float(values.min()))
 
 
-def range_needed(name: str, values: np.ndarray) -> InputError:
+def range_needed(name: str, values: np.ndarray, *, scan: bool = False) -> InputError:
     return InputError(
         f"{name} holds {values.dtype.name} values from {values.min():g} to {values.max():g}, "
-        f"and their range is not guessed. Give the range {HOW_TO_GIVE}."
+        "and their range is not guessed. Give the range with --data-range (data_range= in Python): "
+        f"a maximum such as 1, 255 or 4095, or low and high.{OR_A_WINDOW if scan else ''}"
     )
 
 
-def too_faint(name: str, highest: float, given: Range | None) -> InputError:
+def too_faint(name: str, highest: float, given: Range | None, *, scan: bool = False) -> InputError:
     if given is None:
         return InputError(
             f"{name} is 16-bit but reaches only {highest:g}, under a quarter of 65535, as data "
             "from 12- and 14-bit sensors does. Give the range with --data-range (data_range= in "
             "Python): 4095 for 12 bits, 16383 for 14, or 65535 if it really is that dark."
+            + (OR_A_WINDOW if scan else "")
         )
     return _contradiction(name, f"reaches only {highest:g}", given)
 

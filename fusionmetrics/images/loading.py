@@ -10,10 +10,11 @@ from fusionmetrics.errors import InputError
 from fusionmetrics.images.arrays import as_values
 from fusionmetrics.images.formats import open_planes
 from fusionmetrics.images.image import Image, Range
-from fusionmetrics.images.levels import is_eight_bit, to_image
+from fusionmetrics.images.levels import to_image
 from fusionmetrics.images.planes import reading
 from fusionmetrics.images.ranges import DataRange, spread_range
 from fusionmetrics.images.sizes import MAX_PIXELS, check_limit, check_sizes
+from fusionmetrics.images.windows import own_window
 
 # An array, tensor, PIL image, path or Image. Naming them would import torch.
 ImageLike: TypeAlias = Any
@@ -70,5 +71,4 @@ def _from_file(path: Path, given: Range | None, max_pixels: int) -> Image:
             f"{path} is a volume of {len(others) + 1} slices, not one image. "
             "The commands `fusionmetrics score`, `fuse` and `run` take volumes slice by slice."
         )
-    range_applies = given is not None and not is_eight_bit(plane.dtype)
-    return plane.read(given, None if range_applies else plane.window)
+    return plane.read(given, own_window([plane], given))

@@ -1,0 +1,21 @@
+"""From users' folders and manifests to checked pairs and results, by name and never by position."""
+
+from fusionmetrics.benchmark.pairing.building import Row, build_dataset
+from fusionmetrics.benchmark.pairing.layouts import read_dataset
+from fusionmetrics.benchmark.pairing.pairs import Dataset, ImageRef, Pair, ReadOptions, Results
+from fusionmetrics.benchmark.pairing.results import crop_alike, find_results
+from fusionmetrics.benchmark.pairing.sources import pair_sources
+
+__all__ = [
+    "Dataset",
+    "ImageRef",
+    "Pair",
+    "ReadOptions",
+    "Results",
+    "Row",
+    "build_dataset",
+    "crop_alike",
+    "find_results",
+    "pair_sources",
+    "read_dataset",
+]

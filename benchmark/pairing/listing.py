@@ -1,0 +1,117 @@
+"""The images and volumes below a folder, without the strays."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from fusionmetrics.benchmark.pairing.naming import Entry, words
+from fusionmetrics.errors import InputError
+from fusionmetrics.images.formats import format_of, open_planes
+from fusionmetrics.images.planes import Plane, reading
+from fusionmetrics.images.sizes import check_limit
+
+SUFFIXES = tuple(
+    f".{suffix}"
+    for suffix in "png jpg jpeg jfif bmp tif tiff gif webp pgm ppm pbm pnm pfm nii nii.gz".split()  # noqa: SIM905
+)
+DICOM_SUFFIXES = (".dcm", ".dicom", ".ima")
+STRAYS = {"__macosx", "__pycache__", "@eadir", "dicomdir", "thumbs.db", "desktop.ini"}
+SPLITS = {
+    "train": "train",
+    "training": "train",
+    "val": "validation",
+    "valid": "validation",
+    "validation": "validation",
+    "test": "test",
+    "testing": "test",
+}
+MAX_DEPTH = 4
+
+
+def list_entries(folder: Path, depth: int = MAX_DEPTH) -> list[Entry]:
+    """Everything down to `depth` subfolders. One called train or test sets the split."""
+    return list(_walk(folder, "", "", depth))
+
+
+def subfolders(folder: Path) -> list[Path]:
+    return [Path(child) for child in _children(folder) if child.is_dir()]
+
+
+def is_single(path: Path) -> bool:
+    """Whether a path is one image or volume, as against a folder of them."""
+    if not path.exists():
+        raise InputError(f"There is no file or folder {path}. Check the path.")
+    return not path.is_dir() or _is_series(_dicom_files(_children(path)))
+
+
+def open_volume(path: Path, max_pixels: int) -> list[Plane]:
+    """The slices of a file or of a folder with a DICOM series. An ordinary image has one."""
+    if not path.is_dir():
+        return open_planes(path, max_pixels)
+    files = _dicom_files(_children(path))
+    if not files:
+        raise InputError(f"{path} is a folder with no DICOM series in it. Give an image file here.")
+    with reading(path):
+        from fusionmetrics.images.formats.dicom import series
+    planes = series(files)
+    check_limit(str(path), planes[0].size, max_pixels)
+    return planes
+
+
+def stem(name: str) -> str:
+    lower = name.lower()
+    suffix = next((s for s in SUFFIXES + DICOM_SUFFIXES if lower.endswith(s)), "")
+    return name[: len(name) - len(suffix)]
+
+
+def own_name(path: Path) -> str:
+    """The name of a file or folder, also where it was given as `.`."""
+    return stem(Path(os.path.abspath(path)).name)  # noqa: PTH100 (resolve would follow links)
+
+
+def split_named(name: str) -> str:
+    return next((SPLITS[word] for word in words(name) if word in SPLITS), "")
+
+
+def _walk(folder: Path, prefix: str, split: str, depth: int) -> Iterator[Entry]:
+    children = _children(folder)
+    dicom_files = _dicom_files(children)
+    if _is_series(dicom_files):
+        yield Entry(prefix.rstrip("/") or own_name(folder), folder, split)
+        return
+    yield from (Entry(prefix + stem(path.name), path, split) for path in dicom_files)
+    for child in children:
+        if not child.is_dir():
+            if child.name.lower().endswith(SUFFIXES):
+                yield Entry(prefix + stem(child.name), Path(child), split)
+        elif depth and child.name.lower() in SPLITS:
+            yield from _walk(Path(child), prefix, SPLITS[child.name.lower()], depth - 1)
+        elif depth:
+            yield from _walk(Path(child), f"{prefix}{child.name}/", split, depth - 1)
+
+
+def _children(folder: Path) -> list[os.DirEntry[str]]:
+    with reading(folder), os.scandir(folder) as children:
+        kept = [c for c in children if not c.name.startswith(".") and c.name.lower() not in STRAYS]
+    return sorted(kept, key=lambda child: child.name)
+
+
+def _dicom_files(children: list[os.DirEntry[str]]) -> list[Path]:
+    return [Path(child) for child in children if child.is_file() and _is_dicom(child)]
+
+
+def _is_dicom(file: os.DirEntry[str]) -> bool:
+    name = file.name.lower()
+    if name.endswith(DICOM_SUFFIXES):
+        return True
+    # Scanners write names such as IM0001 or 1.2.840.113619.2, with no real extension.
+    has_extension = "." in name and name.rpartition(".")[2].isalpha()
+    return not has_extension and format_of(Path(file)) == "dicom"
+
+
+def _is_series(files: list[Path]) -> bool:
+    if len(files) < 2:
+        return False
+    with reading(files[0]):
+        from fusionmetrics.images.formats.dicom import are_one_series
+    return are_one_series(files)

@@ -1,0 +1,147 @@
+"""What pairing hands on: images that are settled but not yet decoded."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.images import MAX_PIXELS, DataRange, Image
+from fusionmetrics.images.formats import open_planes
+from fusionmetrics.images.image import Range, Size
+from fusionmetrics.images.planes import Plane
+from fusionmetrics.images.resizing import FITS
+from fusionmetrics.images.windows import Window
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How files are read.
+
+    Attributes
+    ----------
+    data_range
+        As for `fusionmetrics.score`; the roles are "a", "b" and "fused".
+    window
+        (centre, width), or a mapping from role to that, in place of the files' own windows.
+    fit
+        "crop" or "resize" where sizes differ. None refuses them.
+    """
+
+    data_range: DataRange = None
+    window: Window = None
+    fit: str | None = None
+    max_pixels: int = MAX_PIXELS
+
+    def __post_init__(self) -> None:
+        if self.fit is not None and self.fit not in FITS:
+            raise InputError(f"Unknown fit {self.fit!r}. Choose from: {', '.join(FITS)}.")
+
+
+@dataclass(frozen=True, slots=True)
+class ImageRef:
+    """An image or a slice with its range, window and size settled. It can be pickled."""
+
+    plane: Plane
+    data_range: Range | None = None
+    window: Range | None = None
+    fit: tuple[str, Size] | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.plane.path
+
+    @property
+    def name(self) -> str:
+        return self.plane.name
+
+    @property
+    def size(self) -> Size:
+        """Rows and columns of what `read` gives."""
+        return self.fit[1] if self.fit else self.plane.size
+
+    @property
+    def lossy(self) -> bool:
+        return self.plane.lossy
+
+    def read(self) -> Image:
+        image = self.plane.read(self.data_range, self.window, alone=False)
+        return FITS[self.fit[0]](image, self.fit[1]) if self.fit else image
+
+    def digest(self) -> str:
+        """A hash of the file's content and of how it is read."""
+        if self.plane.index is None:
+            content = _file_hash(self.path)
+        else:
+            content = _volume_hash(self.path, self.path.stat().st_ctime_ns)
+        settings = self.plane.index, self.data_range, self.window, self.fit
+        return hashlib.sha256(f"{content} {settings}".encode()).hexdigest()
+
+    def describe(self) -> dict[str, Any]:
+        """JSON from which `from_description` opens the same image again."""
+        settings = {
+            "slice": self.plane.index,
+            "data_range": self.data_range,
+            "window": self.window,
+            "fit": self.fit,
+        }
+        given = {name: value for name, value in settings.items() if value is not None}
+        return {"path": str(self.path.absolute()), **given}
+
+    @classmethod
+    def from_description(cls, described: dict[str, Any]) -> "ImageRef":
+        planes = open_planes(Path(described["path"]), max_pixels=2**63)  # it passed a limit before
+        data_range, window, fit = map(described.get, ("data_range", "window", "fit"))
+        return cls(
+            planes[described.get("slice", 0)],
+            data_range and tuple(data_range),
+            window and tuple(window),
+            fit and (fit[0], tuple(fit[1])),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """Two sources. Pairs of one `group`, such as a patient's slices, are not independent."""
+
+    id: str
+    group: str
+    split: str
+    a: ImageRef
+    b: ImageRef
+    volume: str | None = None  # the name of the volume of which this is a slice
+    slices: int = 1  # how many that volume has
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Pairs in natural order, sentences for the user about them, and the settings as JSON."""
+
+    name: str
+    pairs: tuple[Pair, ...]
+    credit: str = ""
+    notes: tuple[str, ...] = ()
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Results:
+    """One method's fused images by pair id, the ids that have none, and the files left over."""
+
+    label: str
+    images: dict[str, ImageRef]
+    missing: tuple[str, ...] = ()
+    surplus: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def _file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@lru_cache(maxsize=256)
+def _volume_hash(path: Path, changed_at: int) -> str:
+    """Remembered, or each slice would hash the whole volume again."""
+    return _file_hash(path)

@@ -1,0 +1,83 @@
+"""NIfTI volumes, cut along their third axis. Rows run along j and columns along i, as in DICOM."""
+
+import gzip
+import shutil
+import tempfile
+import threading
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import nibabel
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.images.planes import OUR_MARK, Plane
+
+RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
+
+_unpacking = threading.Lock()
+
+
+def planes(path: Path) -> list[Plane]:
+    volume: Any = nibabel.load(path)
+    header, stored = volume.header, volume.dataobj
+    columns, rows, count, *further = (*volume.shape, 1)
+    if any(length > 1 for length in further):
+        raise InputError(
+            f"{path} has shape {volume.shape}: it holds several volumes. "
+            "Save the one that is meant as a file of its own."
+        )
+    rescale = float(stored.slope), float(stored.inter)
+    dtype = np.dtype(np.uint8) if stored.dtype.names else stored.dtype
+    if dtype.kind == "c":
+        raise InputError(f"{path} holds complex values. Save their magnitude.")
+    low, high = float(header["cal_min"]), float(header["cal_max"])
+    across, down, through, origin = volume.affine[:3].T * RAS_TO_LPS
+    return [
+        Plane(
+            path,
+            (rows, columns),
+            dtype if rescale == (1, 0) else np.dtype(np.float64),
+            partial(_decode, path, stored.offset, stored.dtype, (rows, columns), index, *rescale),
+            index if count > 1 else None,
+            scan=header["descrip"].item() != OUR_MARK.encode(),
+            window=(low, high) if low < high else None,
+            grid=np.array([origin + index * through, down, across]),
+        )
+        for index in range(count)
+    ]
+
+
+def _decode(
+    path: Path,
+    offset: int,
+    dtype: np.dtype,
+    size: tuple[int, int],
+    index: int,
+    slope: float,
+    intercept: float,
+) -> np.ndarray:
+    count = size[0] * size[1]
+    start = offset + index * count * dtype.itemsize
+    if path.suffix.lower() == ".gz":
+        with _unpacking:
+            file = _unpacked(path, path.stat().st_ctime_ns)
+            file.seek(start)
+            values = np.frombuffer(file.read(count * dtype.itemsize), dtype)
+    else:
+        values = np.fromfile(path, dtype, count, offset=start)
+    values = values.reshape(size)
+    if dtype.names:
+        return structured_to_unstructured(values)[..., :3]
+    return values if (slope, intercept) == (1, 0) else values.astype(np.float64) * slope + intercept
+
+
+@lru_cache(maxsize=64)
+def _unpacked(path: Path, changed_at: int) -> Any:
+    """A temporary copy: gzip cannot seek, so each slice would unpack all the ones before it."""
+    copy = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the cache holds it)
+    with gzip.open(path) as packed:
+        shutil.copyfileobj(packed, copy)
+    return copy
