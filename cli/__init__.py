@@ -1,0 +1,5 @@
+"""The command line: thin verbs over the Python API."""
+
+from fusionmetrics.cli.app import main
+
+__all__ = ["main"]

@@ -46,6 +46,7 @@ def is_single(path: Path) -> bool:
 
 def open_volume(path: Path, max_pixels: int) -> list[Plane]:
     """The slices of a file or of a folder with a DICOM series. An ordinary image has one."""
+    path = path.absolute()  # workers may start in another folder
     if not path.is_dir():
         return open_planes(path, max_pixels)
     files = _dicom_files(_children(path))

@@ -16,7 +16,10 @@ COLUMNS = {
     **dict.fromkeys(("pair", "pairid", "id", "name"), "pair"),
     **dict.fromkeys(("group", "patient"), "group"),
     **dict.fromkeys(("fused", "result"), "fused"),
-    "split": "split", "method": "method", "sourcea": "a", "sourceb": "b",
+    "split": "split",
+    "method": "method",
+    "sourcea": "a",
+    "sourceb": "b",
     **ROLE_OF_WORD,
 }
 

@@ -87,7 +87,7 @@ class ImageRef:
             "fit": self.fit,
         }
         given = {name: value for name, value in settings.items() if value is not None}
-        return {"path": str(self.path.absolute()), **given}
+        return {"path": str(self.path), **given}
 
     @classmethod
     def from_description(cls, described: dict[str, Any]) -> "ImageRef":

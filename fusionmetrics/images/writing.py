@@ -16,7 +16,7 @@ def write_image(path: str | os.PathLike[str], array: np.ndarray) -> None:
     """Save H×W or H×W×3 values exactly, in the format that the extension names."""
     path = Path(path)
     check_writable(path, array.dtype)
-    write_atomically(path, _encode(np.ascontiguousarray(array), path.suffix.lower()))
+    write_atomically(path, encode_image(array, path.suffix.lower()))
 
 
 def check_writable(path: Path, dtype: np.dtype) -> None:
@@ -54,9 +54,11 @@ def through_jpeg(pixels: np.ndarray, quality: int = 75) -> np.ndarray:
     return np.array(PIL.Image.open(file))
 
 
-def _encode(array: np.ndarray, suffix: str) -> bytes:
+def encode_image(array: np.ndarray, suffix: str) -> bytes:
+    """The content of a .png, .bmp or .tif file."""
     import imagecodecs
 
+    array = np.ascontiguousarray(array)
     if suffix == ".png":
         # Several times quicker than the default settings, for a slightly larger file.
         png = imagecodecs.PNG
