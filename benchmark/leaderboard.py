@@ -14,13 +14,13 @@ MethodColumn = tuple[Column, Mapping[str, Cell]]
 
 _FLAGS = {
     "stretched": "Output stretched to the full range, which alone raises EN and other metrics.",
-    "lossy": "Run from lossy (JPEG) files; compression moves scores, unlike in lossless rows.",
+    "lossy": "Scored from lossy (JPEG) files; compression moves scores, unlike in lossless rows.",
     "trained_on_these_pairs": "Trained on pairs of this dataset, so its scores are optimistic.",
 }
 LEGEND = "↑ higher is better, ↓ lower. Mean rank is over the metrics; equal as printed is a tie."
 
 
-def leaderboard(run: Scored) -> Table:
+def leaderboard(run: Run) -> Table:
     """Each method's mean of each metric, best first, with the controls in a block of their own."""
     standings = Standings(run)
     return leaderboard_of(standings, [metric_column(standings, key) for key in standings.metrics])
