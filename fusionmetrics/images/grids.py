@@ -11,6 +11,8 @@ from fusionmetrics.images.sizes import size_text
 
 # Headers round their millimetres, so pixels may lie this share of a pixel apart.
 TOLERANCE = 0.1
+# NIfTI counts x and y the other way from DICOM.
+RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
 
 
 def check_grids(path_a: Path, a: Sequence[Plane], path_b: Path, b: Sequence[Plane]) -> None:

@@ -42,6 +42,8 @@ def load_image(
     if pillow and isinstance(x, getattr(pillow, "Image", ())):
         from fusionmetrics.images.formats.pictures import picture_values
 
+        if _is_unread_tiff(x):
+            return _from_file(Path(x.filename), given, max_pixels)
         name = str(getattr(x, "filename", "") or name)
         check_limit(name, (x.height, x.width), max_pixels)
         with reading(name):
@@ -62,6 +64,12 @@ def load_images(
     ]
     check_sizes(loaded)
     return loaded
+
+
+def _is_unread_tiff(picture: Any) -> bool:
+    """Pillow scrambles some rotated TIFFs and cuts deep ones, so we read the file ourselves."""
+    is_tiff = picture.format == "TIFF"
+    return is_tiff and bool(picture.tile and picture.filename) and not picture.is_animated
 
 
 def _from_file(path: Path, given: Range | None, max_pixels: int) -> Image:

@@ -81,7 +81,7 @@ def reading(path: Path | str) -> Iterator[None]:
         raise InputError(f"No permission to read {path}. Check its access rights.") from None
     except ModuleNotFoundError as error:
         raise InputError(
-            f"Reading {path} needs {error.name}, from the extra 'medical'. "
+            f"{path} needs {error.name}, from the extra 'medical'. "
             "Install it with: pip install pydicom nibabel"
         ) from None
     except Exception as error:

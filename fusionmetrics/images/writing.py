@@ -9,24 +9,23 @@ import numpy as np
 
 from fusionmetrics.errors import InputError
 
-LOSSLESS_SUFFIXES = (".png", ".tif", ".tiff", ".bmp")
+TIFF_SUFFIXES = (".tif", ".tiff")
+LOSSLESS_SUFFIXES = {"uint8": (".png", *TIFF_SUFFIXES, ".bmp"), "uint16": (".png", *TIFF_SUFFIXES)}
 
 
 def write_image(path: str | os.PathLike[str], array: np.ndarray) -> None:
     """Save H×W or H×W×3 values exactly, in the format that the extension names."""
     path = Path(path)
-    check_writable(path, array.dtype)
+    check_writable(path, array.dtype.name)
     write_atomically(path, encode_image(array, path.suffix.lower()))
 
 
-def check_writable(path: Path, dtype: np.dtype) -> None:
-    suffixes = {"uint8": LOSSLESS_SUFFIXES, "uint16": LOSSLESS_SUFFIXES[:3]}.get(
-        dtype.name, LOSSLESS_SUFFIXES[1:3]
-    )
+def check_writable(path: Path, dtype: str = "uint8") -> None:
+    suffixes = LOSSLESS_SUFFIXES.get(dtype, TIFF_SUFFIXES)
     if path.suffix.lower() not in suffixes:
         raise InputError(
-            f"Cannot save {path}: that format would change the {dtype.name} values, and so the "
-            f"scores, or is unknown. End the name in one of: {', '.join(suffixes)}."
+            f"Cannot save {path}: a format that changes the values would change the scores. "
+            f"End the name in one of: {', '.join(suffixes)}."
         )
 
 

@@ -13,9 +13,8 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from fusionmetrics.errors import InputError
+from fusionmetrics.images.grids import RAS_TO_LPS
 from fusionmetrics.images.planes import OUR_MARK, Plane
-
-RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
 
 _unpacking = threading.Lock()
 

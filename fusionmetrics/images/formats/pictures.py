@@ -33,7 +33,7 @@ def planes(path: Path) -> list[Plane]:
 
 def picture_values(picture: PIL.Image.Image) -> np.ndarray:
     """The upright values of a Pillow image, at their full depth."""
-    if loses_depth(picture) and getattr(picture, "filename", None):
+    if _loses_depth(picture):
         return upright(_deep_colour(picture), _orientation(picture))
     # Training scripts often switch this on, and a truncated file would then be padded with black.
     lenient = PIL.ImageFile.LOAD_TRUNCATED_IMAGES
@@ -48,7 +48,7 @@ def picture_values(picture: PIL.Image.Image) -> np.ndarray:
     return upright(values, _orientation(picture))
 
 
-def loses_depth(picture: PIL.Image.Image) -> bool:
+def _loses_depth(picture: PIL.Image.Image) -> bool:
     """Whether Pillow is about to cut 16-bit colour to 8 bits."""
     tiles = getattr(picture, "tile", None)
     if not tiles or picture.mode not in ("RGB", "RGBA", "LA"):
@@ -62,12 +62,13 @@ def loses_depth(picture: PIL.Image.Image) -> bool:
 def _deep_colour(picture: Any) -> np.ndarray:
     import imagecodecs
 
-    path = Path(picture.filename)
     if picture.format != "PNG":
         raise InputError(
-            f"Pillow cuts the 16-bit colour of {path} to 8 bits. Give the path of a PNG or TIFF."
+            f"Pillow cuts the 16-bit colour of {picture.filename or 'this image'} to 8 bits. "
+            "Give the path of a PNG or TIFF file."
         )
-    return without_alpha(imagecodecs.png_decode(path.read_bytes()))
+    picture.fp.seek(0)
+    return without_alpha(imagecodecs.png_decode(picture.fp.read()))
 
 
 def _decode(path: Path) -> np.ndarray:
@@ -100,7 +101,7 @@ def _setting(module: ModuleType, name: str, value: object) -> Iterator[None]:
 
 def _dtype(picture: PIL.Image.Image) -> np.dtype:
     deep_pnm = picture.mode == "I" and picture.format == "PPM"
-    if picture.mode.startswith("I;16") or deep_pnm or loses_depth(picture):
+    if picture.mode.startswith("I;16") or deep_pnm or _loses_depth(picture):
         return np.dtype(np.uint16)
     return np.dtype({"1": bool, "I": np.int32, "F": np.float32}.get(picture.mode, np.uint8))
 

@@ -1,0 +1,68 @@
+"""Manifests, as people and spreadsheets write them."""
+
+import pytest
+from pictures import save_all
+
+from fusionmetrics.benchmark.pairing import ReadOptions, read_dataset
+from fusionmetrics.errors import InputError
+
+CLEAN = "pair,group,split,a,b\n01,p,test,x/one.png,y/eins.png\n02,p,test,x/two.png,y/zwei ä.png\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    save_all(tmp_path, ["x/one.png", "x/two.png", "y/eins.png", "y/zwei ä.png"])
+
+    def read_manifest(content, name="manifest.csv"):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        pairs = read_dataset(tmp_path, ReadOptions()).pairs
+        return [(p.id, p.group, p.split, p.a.path.name, p.b.path.name) for p in pairs]
+
+    return read_manifest
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n;;;;\r\n\r\n"),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        "My pairs,,,,\n\n" + CLEAN,
+        CLEAN.upper(),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("/", "\\"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("y/eins.png", '"y/eins.png"'),
+        CLEAN.replace("pair,group,split,a,b", "ID,Patient,Split,Infrared,Visible"),
+    ],
+)
+def test_every_spelling_gives_the_same_pairs(content, read):
+    rows = [(pair, group.lower(), *rest) for pair, group, *rest in read(content, "Manifest.CSV")]
+    assert rows == [
+        ("01", "p", "test", "one.png", "eins.png"),
+        ("02", "p", "test", "two.png", "zwei ä.png"),
+    ]
+
+
+def test_only_the_paths_are_needed(read):
+    assert read("b,a\ny/eins.png,x/one.png") == [("one", "one", "", "one.png", "eins.png")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("two", "three"), r"Line 3 .*x/three\.png"),
+        (CLEAN.replace(",y/eins.png", ""), "Line 2 .*nothing in the column b"),
+        (CLEAN.replace("02", "01"), "Line 3 .*repeats the pair '01'"),
+        (CLEAN.replace("a,b", "left,right"), "no heading with the columns a and b"),
+        (CLEAN.replace("split,a,b", "ct,pet,mri"), "'ct' and 'pet'"),
+        (CLEAN.splitlines()[0], "no rows"),
+        (CLEAN.encode("utf-16"), "CSV UTF-8"),
+        (CLEAN.encode("cp1252"), "CSV UTF-8"),
+    ],
+)
+def test_a_mistake_is_named(content, message, read):
+    with pytest.raises(InputError, match=message):
+        read(content)

@@ -1,0 +1,213 @@
+"""Pairing the sources, in the layouts in which datasets come."""
+
+import json
+import pickle
+import shutil
+
+import numpy as np
+import pytest
+from pictures import save, save_all, scene
+from shared_files import SHARED, needs_shared
+
+from fusionmetrics.benchmark.pairing import ImageRef, ReadOptions, pair_sources, read_dataset
+from fusionmetrics.errors import InputError
+from fusionmetrics.images.planes import Plane
+
+PLAIN = ReadOptions()
+
+
+def paired(dataset, root):
+    return [
+        (pair.id, str(pair.a.path.relative_to(root)), str(pair.b.path.relative_to(root)))
+        for pair in dataset.pairs
+    ]
+
+
+# The patterns of A's path, of B's, and of the id; and the files that lie around them.
+LAYOUTS = {
+    "TNO, one folder": ("IV_images/IR{}.png", "IV_images/VIS{}.png", "{}", []),
+    "TNO, flat": ("IR{}.png", "VIS{}.png", "{}", ["overview.png"]),
+    "TNO, two folders": ("ir/{:02}.png", "vi/{:02}.png", "{:02}", ["fused/01.png"]),
+    "TNO, FusionGAN": ("Test_ir/{}.bmp", "Test_vi/{}.bmp", "{}", ["Train_ir/1.bmp"]),
+    "TNO, prefixes": ("Inf/IR{}.png", "Vis/VIS{:02}.PNG", "{}", []),
+    "TNO, by scene": ("scene{}/IR.bmp", "scene{}/VIS.bmp", "scene{}", []),
+    "RoadScene": (
+        "cropinfrared/FLIR_{:05}.jpg",
+        "crop_LR_visible/FLIR_{:05}.jpg",
+        "FLIR_{:05}",
+        ["crop_HR_visible/FLIR_00001.jpg", "infrared/FLIR_00001.jpg"],
+    ),
+    "MSRS": (
+        "test/ir/{:05}D.png",
+        "test/vi/{:05}D.png",
+        "{:05}D",
+        [
+            "test/Segmentation_labels/00001D.png",
+            *(
+                f"{part}/{source}/7N.png"
+                for part in ("train", "detection")
+                for source in ("ir", "vi")
+            ),
+        ],
+    ),
+    "M3FD": ("M3FD_Fusion/Ir/{:05}.png", "M3FD_Fusion/Vis/{:05}.png", "{:05}", []),
+    "LLVIP": (
+        "infrared/test/19{:04}.jpg",
+        "visible/test/19{:04}.jpg",
+        "19{:04}",
+        ["infrared/train/010001.jpg", "visible/train/010001.jpg"],
+    ),
+    "Harvard": ("CT-MRI/CT/2{:03}.png", "CT-MRI/MRI/2{:03}.png", "2{:03}", []),
+    "Harvard, PET": ("PET-MRI/test/PET/{}.png", "PET-MRI/test/MRI/{}.png", "{}", []),
+    "VIFB": ("input/IR/car{}.jpg", "input/VI/car{}.jpg", "car{}", ["output/fused/car1_ADF.jpg"]),
+    "Lytro": (
+        "lytro-{:02}-A.jpg",
+        "lytro-{:02}-B.jpg",
+        "lytro-{:02}",
+        [f"Triple Series/lytro-01-{letter}.jpg" for letter in "ABC"],
+    ),
+    "Lytro, two folders": ("A/lytro-{:02}-A.jpg", "B/lytro-{:02}-B.jpg", "lytro-{:02}", []),
+    "suffixes": ("thermal/19{:04}_ir.png", "rgb/19{:04}_vi.jpg", "19{:04}", []),
+    "zeros and extensions": ("ir/{}.png", "vis/{:03}.bmp", "{}", []),
+    "unknown folder names": ("left/left_{}.png", "right/right_{}.png", "{}", ["gt/1.png"]),
+    "sequences": ("ir/road/{}.png", "vi/road/{}.png", "road/{}", []),
+    "Chinese": ("红外/场景 {}.png", "可见光/场景 {}.png", "场景 {}", []),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts_are_recognised_without_flags(layout, tmp_path):
+    a, b, pair_id, others = LAYOUTS[layout]
+    expected = [(pair_id.format(n), a.format(n), b.format(n)) for n in range(1, 13)]
+    save_all(tmp_path, [name for _, *names in expected for name in names] + others)
+    for stray in ("Thumbs.db", "._1.png", ".DS_Store", "notes.txt", "README"):
+        (tmp_path / expected[0][1]).with_name(stray).write_bytes(b"\0\5\26\7")
+    assert paired(read_dataset(tmp_path, PLAIN), tmp_path) == expected
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["tno21", "roadscene", "vifb", "harvard-ct-mri"])
+def test_real_layouts_pair_as_their_manifests_say(name, tmp_path):
+    for folder in (SHARED / "data" / name).glob("*/"):
+        (tmp_path / folder.name).symlink_to(folder)
+    found, listed = (
+        {(pair.a.path.resolve(), pair.b.path.resolve()) for pair in dataset.pairs}
+        for dataset in (read_dataset(p, PLAIN, "all") for p in (tmp_path, SHARED / "data" / name))
+    )
+    assert found == listed
+
+
+def test_splits(tmp_path):
+    save_all(tmp_path, [f"{s}/{m}/1.png" for s in ("train", "test", "val") for m in ("ir", "vi")])
+    default = read_dataset(tmp_path, PLAIN)
+    assert [pair.split for pair in default.pairs] == ["test"]
+    assert "train (1)" in default.notes[0]
+    assert read_dataset(tmp_path, PLAIN, "Validation").pairs[0].a.path.parts[-3] == "val"
+    every = read_dataset(tmp_path, PLAIN, "all")
+    assert [pair.id for pair in every.pairs] == ["test/1", "train/1", "validation/1"]
+    with pytest.raises(InputError, match="no split 'dev'.*train"):
+        read_dataset(tmp_path, PLAIN, "dev")
+
+
+def test_files_without_a_partner_are_named_and_shift_nothing(tmp_path):
+    save_all(tmp_path, ["ir/a.png", "ir/c.png", "ir/x_a.png", "vi/b.png", "vi/c.png", "vi/x_b.png"])
+    save_all(tmp_path, ["ir/d.png", "vi/d.png"])
+    dataset = read_dataset(tmp_path, PLAIN)
+    assert [pair.id for pair in dataset.pairs] == ["c", "d"]
+    assert all(name in " ".join(dataset.notes) for name in ("ir/a.png", "vi/b.png", "x_a", "x_b"))
+
+
+def test_names_that_differ_only_in_zeros_can_both_be_pairs(tmp_path):
+    save_all(tmp_path, ["ir/1.png", "ir/01.png", "vi/1.bmp", "vi/01.bmp"])
+    pairs = read_dataset(tmp_path, PLAIN).pairs
+    assert sorted((pair.a.path.stem, pair.b.path.stem) for pair in pairs) == [
+        ("01",) * 2,
+        ("1",) * 2,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (["ir/1.png", "ir/1.bmp", "vi/1.png"], r"more than one candidate.*1\.bmp.*1\.png"),
+        (["ir/1.png", "vi/01.png", "vi/1.png"], r"more than one candidate.*01\.png"),
+        (["ir/1.png", "ir/IR1.png", "vi/1.png"], "more than one candidate"),
+        (["IR1.png", "VIS1.png", "VIS01.bmp"], "more than one candidate"),
+        (["ir/day1.png", "ir/day2.png", "vi/night1.png", "vi/night2.png"], "never by position"),
+        (["CT/1.png", "PET/1.png", "MRI/1.png"], "More than one folder"),
+        (
+            [f"{d}/{m}/{n}.png" for d in "xy" for m in ("ir", "vi") for n in "12"],
+            "several datasets",
+        ),
+        (["1.png", "2.png"], "Found no pairs"),
+        (["ir/1.png", "fused/1.png"], "Found no pairs"),
+    ],
+)
+def test_doubtful_folders_are_refused(names, message, tmp_path):
+    with pytest.raises(InputError, match=message):
+        read_dataset(save_all(tmp_path, names), PLAIN)
+
+
+def test_one_folder_given_twice(tmp_path):
+    mixed = save_all(tmp_path / "mixed", ["IR1.png", "VIS1.png"])
+    assert paired(pair_sources(mixed, mixed, PLAIN), mixed) == [("1", "IR1.png", "VIS1.png")]
+    plain = save_all(tmp_path / "plain", ["1.png", "2.png"])
+    for other in (plain, shutil.copytree(plain, tmp_path / "copy")):
+        assert "same image in every pair" in pair_sources(plain, other, PLAIN).notes[0]
+
+
+def test_opening_eight_bit_images_decodes_none(tmp_path, monkeypatch):
+    monkeypatch.setattr(Plane, "values", lambda plane: pytest.fail(f"{plane.name} was decoded"))
+    assert len(read_dataset(save_all(tmp_path, ["ir/1.png", "vi/1.jpg"]), PLAIN).pairs) == 1
+
+
+def test_the_sixteen_bit_rule_is_judged_over_the_folder(tmp_path):
+    dark = scene(1).astype(np.uint16) * 16
+    save_all(tmp_path, [f"vi/{n}.png" for n in "123"], dark.shape)
+    for name, values in {"1": dark, "2": dark * 0, "3": dark // 300 * 257}.items():
+        save(tmp_path / f"ir/{name}.png", values)
+    with pytest.raises(InputError, match=f"ir is 16-bit but reaches only {dark.max()}"):
+        read_dataset(tmp_path, PLAIN)
+    with pytest.raises(InputError, match="contradicts"):
+        read_dataset(tmp_path, ReadOptions(data_range=255)).pairs[0].a.read()
+    save(tmp_path / "ir/3.png", dark * 16)
+    pixels = read_dataset(tmp_path, PLAIN).pairs[0].a.read().pixels
+    np.testing.assert_allclose(pixels, dark / 257, rtol=1e-7)
+
+
+def test_a_nearly_black_image_does_not_contradict_its_folders_range(tmp_path):
+    save_all(tmp_path, ["vi/1.png", "vi/2.png"], (48, 64))
+    save(tmp_path / "ir/1.tif", scene(1) / 255)
+    save(tmp_path / "ir/2.tif", scene(1) / 255)
+    with pytest.raises(InputError, match="contradicts"):
+        read_dataset(tmp_path, ReadOptions(data_range=255))
+    save(tmp_path / "ir/2.tif", scene(1) / 2)
+    assert read_dataset(tmp_path, ReadOptions(data_range=255)).pairs[0].a.read().pixels.max() <= 1
+
+
+def test_sources_of_unequal_size(tmp_path):
+    a, b = save(tmp_path / "a.png", scene(1, (24, 32))), save(tmp_path / "b.png", scene(2))
+    with pytest.raises(InputError, match=r"a\.png is 32×24.*b\.png is 64×48.*--fit"):
+        pair_sources(a, b, PLAIN)
+    cropped = pair_sources(a, b, ReadOptions(fit="crop"))
+    np.testing.assert_array_equal(cropped.pairs[0].b.read().pixels, scene(2)[:24, :32])
+    resized = pair_sources(a, b, ReadOptions(fit="resize"))
+    assert resized.pairs[0].a.read().size == (48, 64)
+    assert resized.notes == ("Resized (bicubic), source A: a from 32×24 to 64×48.",)
+
+
+def test_a_reference_travels_and_its_digest_follows_content_and_settings(tmp_path):
+    def reference(name, seed, **options):
+        path = save(tmp_path / name, scene(seed).astype(np.uint16) * 16)
+        small = save(tmp_path / "small.png", scene(0, (9, 9)))
+        return pair_sources(path, small, ReadOptions(fit="crop", **options)).pairs[0].a
+
+    first = reference("x.png", 1, data_range=4095)
+    stored = json.loads(json.dumps(first.describe()))
+    for copy in (pickle.loads(pickle.dumps(first)), ImageRef.from_description(stored)):
+        assert copy.digest() == first.digest()
+        np.testing.assert_array_equal(copy.read().pixels, first.read().pixels)
+    digest = first.digest()
+    assert reference("y.png", 1, data_range=4095).digest() == digest
+    assert reference("x.png", 1, data_range=16383).digest() != digest
+    assert reference("x.png", 2, data_range=4095).digest() != digest
