@@ -1,0 +1,121 @@
+"""The files behind a function: what it imports, found without importing anything."""
+
+import ast
+import site
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec, resolve_name
+from pathlib import Path
+from typing import Any
+
+PACKAGE = __name__.partition(".")[0]
+
+
+def module_of(function: Callable[..., Any]) -> str:
+    """The name of the module that defines a function, or a callable object's class."""
+    if isinstance(function, partial):
+        return module_of(function.func)
+    return getattr(function, "__module__", None) or type(function).__module__
+
+
+@cache
+def is_users(file: str | None) -> bool:
+    """Whether a file is outside Python, the installed libraries and this package."""
+    if file is None or file.startswith("<frozen"):
+        return False
+    return not any(map(Path(file).resolve().is_relative_to, _library_folders()))
+
+
+def imported_files(starts: Iterable[tuple[Path, str]]) -> tuple[list[Path], list[Path]]:
+    """Follow the imports of (file, package) pairs, those inside functions too.
+
+    Returns the files of this package and of the user that are reached, in a fixed order, and
+    the top file of each installed library that the user's files import.
+    """
+    pending = list(starts)
+    files = dict(pending)
+    libraries: dict[Path, None] = {}
+    for file, package in pending:
+        for name in _imports(file.read_bytes(), package):
+            ours = name.partition(".")[0] == PACKAGE
+            if name.partition(".")[0] in sys.stdlib_module_names or (
+                not ours and package.partition(".")[0] == PACKAGE
+            ):
+                continue
+            specs = [spec for spec in _specs_along(name) if spec.has_location]
+            # Our own packages' `__init__` files only gather names for users.
+            for spec in [each for each in specs if each.name == name] if ours else specs:
+                found = Path(str(spec.origin))
+                if not ours and not is_users(spec.origin):
+                    libraries[found] = None
+                    break
+                if found not in files:
+                    files[found] = spec.parent or ""
+                    pending.append((found, files[found]))
+    return list(files), list(libraries)
+
+
+@cache
+def parsed(source: bytes) -> ast.Module:
+    """The syntax tree of a file; empty for one that is compiled or half written."""
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
+@cache
+def _imports(source: bytes, package: str) -> list[str]:
+    names = []
+    for node in _statements(parsed(source)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.level <= package.count(".") + bool(package):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            names += [module, *(f"{module}.{alias.name}" for alias in node.names)]
+    return names
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """Like `ast.walk`, but many times quicker, as it stays out of expressions."""
+    yield node
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, block, ()):
+            yield from _statements(child)
+
+
+def _specs_along(name: str) -> Iterator[ModuleSpec]:
+    """The specs of `a`, `a.b` and `a.b.c`, as far as they exist."""
+    parts = name.split(".")
+    locations = None
+    for depth in range(1, len(parts) + 1):
+        partial_name = ".".join(parts[:depth])
+        if partial_name in sys.modules:
+            spec = getattr(sys.modules[partial_name], "__spec__", None)
+        elif locations is None:
+            spec = find_spec(partial_name)
+        else:
+            spec = _submodule(partial_name, locations)
+        if spec is None:
+            return
+        yield spec
+        locations = list(spec.submodule_search_locations or ())
+
+
+def _submodule(name: str, locations: list[str]) -> ModuleSpec | None:
+    # Looked up by its last name, as a namespace package would ask for its parent to be imported.
+    spec = PathFinder.find_spec(name.rpartition(".")[2], locations)
+    if spec is not None:
+        spec.name = name
+    return spec
+
+
+@cache
+def _library_folders() -> list[Path]:
+    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
+    # In a checkout, the sub-packages lie beside the package's folder.
+    ours = [Path(__file__).parent, *Path(__file__).parent.glob("*/")]
+    return [Path(folder).resolve() for folder in (*folders, *ours)]

@@ -1,0 +1,208 @@
+"""A method with its options and its label: what `fuse` calls and a run records."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.methods.options import REQUIRED
+from fusionmetrics.methods.registry import Method, method_named, method_of, name_of
+from fusionmetrics.methods.specs import parse_spec
+from fusionmetrics.names import look_up
+from fusionmetrics.user_code import FileFunction, UserFile
+
+if TYPE_CHECKING:
+    from numpy import ndarray
+
+    from fusionmetrics.images import Image
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A method, the options that were `given` for it, and the label of its row."""
+
+    label: str
+    method: Method
+    given: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Every option, defaults included. `weights` is None for the method's own file."""
+        return {name: option.default for name, option in self.method.options.items()} | self.given
+
+    @property
+    def stretched(self) -> bool:
+        """Whether the step to whole levels rescales the result, which alone moves most scores."""
+        return self.options["output"] in ("peak", "stretch")
+
+    @cached_property
+    def weights(self) -> Path | None:
+        """The weight file in use, fetched and verified if need be."""
+        declared = self.method.weights
+        if declared is None:
+            return None
+        file = self.given.get("weights") or declared
+        if not isinstance(file, Path):
+            return file.path()
+        if not file.is_file():
+            raise InputError(
+                f"The weights of {self.method.id} are missing: there is no file {file}. "
+                f"Give its path as {self.method.id}[weights=PATH]."
+            )
+        return file
+
+    def prepare(self) -> Path | None:
+        """Make sure of the weights before any work starts, and return their file."""
+        return self.weights
+
+    def fuse(self, a: "Image", b: "Image", *, own_range: bool = False) -> "ndarray":
+        """Fuse two loaded images of one size, to uint8, or uint16 if a source is deeper.
+
+        A uint16 result spans 0..65535. With `own_range` it keeps the range of integer sources
+        instead, such as 0..4095.
+        """
+        from fusionmetrics.methods.fusing import fuse_images
+
+        keywords = {name: value for name, value in self.given.items() if name != "output"}
+        if self.weights and "weights" in self.method.options:
+            keywords["weights"] = self.weights
+        function = partial(self.method.function, **keywords)
+        return fuse_images(self.method, function, self.options["output"], a, b, own_range)
+
+    def fingerprint(self) -> str:
+        """A hash of all that decides the result: code, captured values, options and weights."""
+        from fusionmetrics.fingerprint import code_fingerprint, file_hash
+        from fusionmetrics.methods.fusing import fuse_images
+
+        method = self.method
+        settings = [
+            (name, file_hash(value) if isinstance(value, Path) and value.is_file() else value)
+            for name, value in (*self.options.items(), ("", self.weights))
+        ]
+        return code_fingerprint(method.function, fuse_images, method.scale, method.colour, settings)
+
+    def describe(self) -> dict[str, Any]:
+        """The record of this choice, as JSON values."""
+        from fusionmetrics.fingerprint import file_hash
+
+        method, weights = self.method, self.weights
+        return {
+            "id": method.id,
+            "title": method.label,
+            "options": {name: _as_json(value) for name, value in self.options.items()},
+            "weights": weights and {"file": weights.name, "sha256": file_hash(weights)},
+            "fingerprint": self.fingerprint(),
+            "control": method.control,
+            "stretched": self.stretched,
+            "colour": method.colour,
+            "scale": method.scale,
+            "trained_on": list(method.trained_on),
+            "parameters": method.parameters,
+            "note": method.note,
+            "citation": method.citation,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        return cloudpickle.loads, (_pickled(self),)
+
+
+def resolve(spec: str | Callable[..., Any] | Choice, /, **options: Any) -> Choice:
+    """Turn an id, `Label=id[option=value]`, `file.py:function` or a callable into a `Choice`."""
+    if isinstance(spec, Choice):
+        label, method, options = spec.label, spec.method, spec.given | options
+    elif isinstance(spec, str):
+        parsed = parse_spec(spec)
+        method, options = _find(parsed.method), parsed.options | options
+        # A path makes a poor row label, so a file's function goes by its name.
+        name = method.id if isinstance(method.function, FileFunction) else parsed.method
+        label = parsed.label or spec.strip().replace(parsed.method, name, 1)
+    elif callable(spec):
+        method = method_of(spec)
+        label = method.id
+    else:
+        raise InputError(f"A method is a name, `file.py:function` or a function, not {spec!r}.")
+    return Choice(label, method, _checked(method, options))
+
+
+def fuse(
+    method: str | Callable[..., Any] | Choice,
+    a: Any,
+    b: Any,
+    *,
+    data_range: Any = None,
+    **options: Any,
+) -> "ndarray":
+    """Fuse source A (infrared, CT, PET or SPECT) with source B (visible or MRI).
+
+    The sources are arrays, tensors, PIL images or paths, and `data_range` means what it does in
+    `fusionmetrics.score`. The result has their size, and is in colour if one of them is. It is
+    uint8 for 8-bit sources, uint16 on their own range for deeper ones, and uint16 on 0..65535
+    for floats. `options` are the method's; every method has `output`.
+    """
+    from fusionmetrics.images import load_images
+
+    choice = resolve(method, **options)
+    first, second = load_images({"a": a, "b": b}, data_range)
+    return choice.fuse(first, second, own_range=True)
+
+
+def _find(name: str) -> Method:
+    if name.lower().endswith(".py"):
+        raise InputError(f"Name the function in {name} too, as {name}:function.")
+    file, _, function_name = name.rpartition(":")
+    if not file.lower().endswith(".py"):
+        return method_named(name)
+    in_file = FileFunction(UserFile.read(file), function_name)
+    with in_file.opened() as function:
+        method = method_of(function)
+    if method.id == name_of(function):  # A lambda or a model knows no name but this one.
+        label = in_file.name if method.label == method.id else method.label
+        method = replace(method, id=in_file.name, label=label)
+    return replace(method, function=in_file, builtin=False)
+
+
+def _checked(method: Method, options: dict[str, Any]) -> dict[str, Any]:
+    given = {}
+    for name, value in options.items():
+        option = look_up(name, method.options, f"{method.id} option")
+        given[option.name] = option.convert(value)
+    for name, option in method.options.items():
+        if option.default is REQUIRED and name not in given:
+            raise InputError(f"{method.id} needs a value for {name}: add [{name}=VALUE] to it.")
+    return given
+
+
+def _as_json(value: Any) -> Any:
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+class _Fields(tuple[Any, ...]):
+    """Pickles as a call of `Choice`, without the weights' path, which differs between machines."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Choice, tuple(self)
+
+
+def _pickled(choice: Choice) -> bytes:
+    """A user's own module travels by value: a worker may not find it, or find it changed."""
+    import cloudpickle
+
+    from fusionmetrics.source_files import is_users, module_of
+
+    fields = _Fields((choice.label, choice.method, choice.given))
+    module = sys.modules.get(module_of(choice.method.function))
+    if module is None or not is_users(getattr(module, "__file__", None)):
+        return cloudpickle.dumps(fields)
+    cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(fields)
+    except Exception:  # It holds something that only importing it can rebuild, such as a lock.
+        pass
+    finally:
+        cloudpickle.unregister_pickle_by_value(module)
+    return cloudpickle.dumps(fields)

@@ -1,0 +1,195 @@
+"""Which fusion methods exist: ours, those that users register, and those of entry points."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import Any, TypeVar
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.methods.options import Option, Output, options_of
+from fusionmetrics.methods.weights import WeightFile
+from fusionmetrics.names import fold, look_up
+
+ENTRY_POINT_GROUP = "fusionmetrics.methods"
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Method:
+    """A fusion function and the facts about it.
+
+    Attributes:
+        scale: White, in what the function takes and returns.
+        output: The default step from the function's floats to whole levels.
+        colour: Whether the function takes colour itself; if not, it is given luma.
+        control: Whether it is a yardstick that takes no rank.
+        min_size: The least height and width.
+        trained_on: Datasets, as "name" or "name:split", that its weights have seen.
+        weights: The default of its `weights` option.
+        parameters: How many numbers it has learned.
+        note: What a reader of its scores should know.
+        options: Its keywords by name, read from the function.
+    """
+
+    id: str
+    function: Callable[..., Any]
+    label: str
+    citation: str = ""
+    scale: float = 1
+    output: Output = "plain"
+    colour: bool = False
+    control: bool = False
+    min_size: int = 1
+    trained_on: tuple[str, ...] = ()
+    weights: WeightFile | Path | None = None
+    parameters: int | None = None
+    note: str = ""
+    builtin: bool = False
+    options: dict[str, Option] = field(default_factory=dict, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if not self.options:
+            self.options.update(options_of(self.function, self.output, self.weights is not None))
+
+    @property
+    def missing_weights(self) -> str | None:
+        """How to get the method's weights if they are not on this machine, else None."""
+        weights, otherwise = self.weights, f"or give {self.id}[weights=PATH]"
+        if isinstance(weights, Path):
+            return None if weights.is_file() else f"restore {weights}, {otherwise}"
+        if weights is None or weights.present():
+            return None
+        if weights.url:
+            return f"downloaded on first use, {otherwise}"
+        return f"save them as {weights.location}, {otherwise}"
+
+
+_declared: dict[str, Method] = {}
+_registered: dict[str, Method] = {}
+
+
+def declare(id: str, *, label: str, **facts: Any) -> Callable[[F], F]:
+    """Declare a built-in method; `facts` are the attributes of `Method`.
+
+    The function takes two float64 arrays on 0..scale, which it may overwrite, and returns
+    unrounded floats. Its keyword-only parameters are its options.
+    """
+
+    def add(function: F) -> F:
+        _declared[id] = Method(id, function, label, builtin=True, **facts)
+        return function
+
+    return add
+
+
+def register(
+    name: str | Callable[..., Any] | None = None,
+    function: Callable[..., Any] | None = None,
+    *,
+    colour: bool = False,
+    scale: float = 1,
+    output: Output = "plain",
+    trained_on: str | Iterable[str] = (),
+    weights: str | Path | None = None,
+    parameters: int | None = None,
+    min_size: int = 1,
+    label: str | None = None,
+    citation: str = "",
+    note: str = "",
+) -> Any:
+    """Make your function a method: `register("mine", function)`, or `@register("mine")`.
+
+    The function receives two grey float32 arrays on 0..1 and returns an array or tensor of the
+    same size on 0..1. With `colour=True` it receives H×W×3 arrays, and with `scale=255` it takes
+    and returns 0..255. Its further parameters are its options. Without a name it goes by its
+    own. `weights` names a file whose content is part of the method's fingerprint. The other
+    keywords are described in `Method`. Returns the function.
+    """
+    if not isinstance(scale, int | float) or not scale > 0:
+        raise InputError(f"scale is {scale!r}. Give the value of white, such as 1 or 255.")
+
+    def add(name: str | None, function: F) -> F:
+        if not callable(function):
+            raise InputError(f"A method is a function of two images, not {function!r}.")
+        id = name or name_of(function)
+        if fold(id) in map(fold, _built_ins()):
+            raise InputError(f"{id!r} is a built-in method. Register yours under another name.")
+        _registered[id] = Method(
+            id,
+            function,
+            label or id,
+            citation=citation,
+            scale=scale,
+            output=output,
+            colour=colour,
+            min_size=min_size,
+            trained_on=(trained_on,) if isinstance(trained_on, str) else tuple(trained_on),
+            weights=None if weights is None else Path(weights).expanduser().absolute(),
+            parameters=parameters,
+            note=note,
+        )
+        return function
+
+    if callable(name):
+        return add(None, name)
+    return partial(add, name) if function is None else add(name, function)
+
+
+def methods() -> dict[str, Method]:
+    """Every method by id, the controls last. Entry points are listed without being imported."""
+    plugged_in = {
+        id: Method(id, lambda a, b: None, id, note=f"entry point {entry.value}")
+        for id, entry in _entry_points().items()
+    }
+    every = plugged_in | _registered | _built_ins()
+    order = sorted(every, key=lambda id: (every[id].control, not every[id].builtin, id))
+    return {id: every[id] for id in order}
+
+
+def method_named(name: str) -> Method:
+    """The method with this id, however it is spelled, ready to be called."""
+    known = _registered | _built_ins()
+    id = name if name in known else look_up(name, methods(), "method").id
+    if id in known:
+        return known[id]
+    entry = _entry_points()[id]
+    try:
+        function = entry.load()
+    except Exception as error:
+        raise InputError(
+            f"The entry point {entry.value} of method {id!r} does not load: {error!r}. "
+            "Mend or reinstall its package."
+        ) from error
+    return replace(method_of(function), id=id)
+
+
+def method_of(function: Callable[..., Any]) -> Method:
+    """A function's registration, or the defaults for a user's method if it has none."""
+    for method in (*reversed(_registered.values()), *_declared.values()):
+        if method.function is function:
+            return method
+    return Method(name_of(function), function, name_of(function))
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    """What to call a method that was given no name."""
+    if isinstance(function, partial):
+        return name_of(function.func)
+    return getattr(function, "__name__", type(function).__name__).strip("<>")
+
+
+@cache
+def _built_ins() -> dict[str, Method]:
+    root = Path(__file__).parent
+    for file in (*root.glob("classical/*.py"), *root.glob("*/**/method.py")):
+        if file.stem.isidentifier() and not file.stem.startswith("_"):
+            import_module(".".join([__package__, *file.relative_to(root).with_suffix("").parts]))
+    return _declared
+
+
+def _entry_points() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group=ENTRY_POINT_GROUP)}
