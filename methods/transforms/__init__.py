@@ -1,0 +1,1 @@
+"""Filters and multi-scale transforms that several methods share."""
