@@ -7,6 +7,8 @@ from pathlib import Path
 from fusionmetrics.downloads import cache_folder, fetch
 from fusionmetrics.errors import InputError
 
+OWN_COPY = "A copy elsewhere can be given with the method's option weights=PATH."
+
 
 @dataclass(frozen=True, kw_only=True)
 class WeightFile:
@@ -30,21 +32,26 @@ class WeightFile:
     def present(self) -> bool:
         return self.location.is_file()
 
+    def remedy(self) -> str:
+        """What to do while the file is absent."""
+        if self.url is None:
+            return f"{self.terms} Save the file as {self.location}. {OWN_COPY}"
+        return f"Downloaded on first use, or save {self.url} as {self.location}. {OWN_COPY}"
+
     def path(self) -> Path:
         """The verified file. The first use downloads it and shows its terms."""
-        own_copy = "A copy elsewhere can be given with the method's option weights=PATH."
         was_present = self.present()
         if self.url is None:
             if not was_present:
                 raise InputError(
                     f"The {self.folder} weights have no pinned address, so they are not "
-                    f"downloaded. {self.terms} Save the file as {self.location}. {own_copy}"
+                    f"downloaded. {self.remedy()}"
                 )
             return self.location
         try:
             fetch(self.url, self.location, sha256=self.sha256, git_blob=self.git_blob)
         except InputError as error:
-            raise InputError(f"No usable {self.folder} weights. {error} {own_copy}") from error
+            raise InputError(f"No usable {self.folder} weights. {error} {OWN_COPY}") from error
         if not was_present:
             print(f"Downloaded the {self.folder} weights. {self.terms}", file=sys.stderr)
         return self.location

@@ -17,6 +17,10 @@ PAIRS = {
     "head-3": partial(heads.head, seed=3, ventricles=0.6, lesion=(132, 112)),
     "street": outdoors.street,
 }
+HEADING = """\
+# description: Synthetic infrared/visible and CT/MRI-like pairs, installed with the package
+# credit: Synthetic pairs drawn by fusionmetrics, not real images; MIT licence
+"""
 
 
 def draw(folder: Path, manifest: Path) -> None:
@@ -29,6 +33,7 @@ def draw(folder: Path, manifest: Path) -> None:
             Image.fromarray(pixels).save(folder / name, optimize=True)
             rows[-1] += [name, hashlib.sha256((folder / name).read_bytes()).hexdigest()]
     with manifest.open("w", newline="") as file:
+        file.write(HEADING)
         csv.writer(file, lineterminator="\n").writerows(rows)
 
 

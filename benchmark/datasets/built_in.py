@@ -1,0 +1,44 @@
+"""Each file of `manifests/` declares one dataset: `# key: value` lines, then a row for each pair."""
+
+import csv
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from fusionmetrics.downloads import cache_folder
+
+PACKAGE = Path(__file__).parent
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuiltIn:
+    """A dataset whose files lie at `url` + their path or, without a `url`, in this package."""
+
+    name: str
+    description: str
+    credit: str
+    url: str | None = None
+    #: Each with the keys pair, group, split, a, a_sha256, b and b_sha256.
+    rows: list[dict[str, str]] = field(repr=False)
+
+    @property
+    def folder(self) -> Path:
+        return (cache_folder("data") if self.url else PACKAGE) / self.name
+
+    @property
+    def splits(self) -> dict[str, int]:
+        """The number of pairs in each split."""
+        return dict(Counter(row["split"] for row in self.rows))
+
+
+@cache
+def datasets() -> dict[str, BuiltIn]:
+    """The built-in datasets by name."""
+    return {path.stem: _read(path) for path in sorted(PACKAGE.glob("manifests/*.csv"))}
+
+
+def _read(manifest: Path) -> BuiltIn:
+    lines = manifest.read_text(encoding="utf-8").splitlines()
+    facts = dict(line[2:].split(": ", 1) for line in lines if line.startswith("# "))
+    return BuiltIn(name=manifest.stem, rows=list(csv.DictReader(lines[len(facts) :])), **facts)

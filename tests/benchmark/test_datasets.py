@@ -1,0 +1,128 @@
+import hashlib
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from mirror import serving
+from shared_files import SHARED, needs_shared
+
+from fusionmetrics.benchmark.datasets import datasets, open_dataset
+from fusionmetrics.benchmark.datasets.drawing.__main__ import draw
+from fusionmetrics.errors import InputError
+from fusionmetrics.images import load_image
+
+DEMO = datasets()["demo"]
+SPLITS = {
+    "harvard-ct-mri": {"test": 24, "extra": 160},
+    "harvard-pet-mri": {"test": 24},
+    "harvard-spect-mri": {"test": 24},
+    "roadscene": {"train": 180, "validation": 21, "test": 20},
+    "tno21": {"test": 21},
+    "vifb": {"test": 21},
+}
+
+
+@pytest.fixture
+def mirror(monkeypatch, tmp_path):
+    with serving(monkeypatch, tmp_path) as server:
+        yield server
+
+
+def serve(mirror, name):
+    for path in (SHARED / "data" / name).rglob("*.*"):
+        address = datasets()[name].url + path.relative_to(SHARED / "data" / name).as_posix()
+        mirror.files[address] = path.read_bytes()
+
+
+def test_the_public_datasets_are_declared():
+    assert {name: each.splits for name, each in datasets().items() if each.url} == SPLITS
+
+
+@needs_shared
+@pytest.mark.parametrize("name", SPLITS)
+def test_the_published_files_match_their_hashes(name):
+    assert len(open_dataset(name, "all").pairs) == sum(SPLITS[name].values())
+    default = open_dataset(name)
+    assert [pair.split for pair in default.pairs] == ["test"] * SPLITS[name]["test"]
+    assert default.credit == datasets()[name].credit != ""
+
+
+@needs_shared
+def test_slices_are_grouped_by_patient():
+    pairs = open_dataset("Harvard_CT_MRI", "all").pairs
+    assert all(pair.group == pair.id[:-3] for pair in pairs)
+
+
+@needs_shared
+def test_only_the_pairs_in_use_are_downloaded(mirror, tmp_path, capsys):
+    serve(mirror, "tno21")
+    assert [pair.id for pair in open_dataset("tno21", limit=2).pairs] == ["01", "02"]
+    assert "Toet" in capsys.readouterr().err
+    cached = sorted(path.name for path in (tmp_path / "data/tno21/IV_images").iterdir())
+    assert cached == ["IR1.png", "IR2.png", "VIS1.png", "VIS2.png"]
+    open_dataset("tno21", limit=3)
+    assert len(mirror.requests) == 6
+
+
+@needs_shared
+def test_a_broken_download_is_taken_up_again(mirror, tmp_path):
+    serve(mirror, "tno21")
+    mirror.broken.add(datasets()["tno21"].url + "IV_images/VIS2.png")
+    with pytest.raises(InputError, match=r"VIS2\.png"):
+        open_dataset("tno21", limit=3)
+    assert not list(tmp_path.rglob("*VIS2*"))
+    mirror.broken.clear()
+    assert len(open_dataset("tno21", limit=3).pairs) == 3
+
+
+def test_an_unreachable_dataset_is_one_message(mirror, tmp_path, capsys):
+    with pytest.raises(InputError, match="Cannot download"):
+        open_dataset("vifb")
+    assert len(mirror.requests) == 1
+    assert capsys.readouterr() == ("", "")
+    assert not list(tmp_path.iterdir())
+
+
+def test_demo_needs_no_network_and_writes_nothing(mirror, tmp_path):
+    demo = open_dataset("demo")
+    assert len(demo.pairs) == 6
+    assert "Synthetic" in demo.credit
+    assert all(min(pair.a.size) >= 161 for pair in demo.pairs)
+    assert not mirror.requests
+    assert not list(tmp_path.iterdir())
+
+
+def test_demo_is_what_the_code_draws(tmp_path):
+    draw(tmp_path, tmp_path / "demo.csv")
+    for row in DEMO.rows:
+        for source in "ab":
+            shipped = DEMO.folder / row[source]
+            assert hashlib.sha256(shipped.read_bytes()).hexdigest() == row[f"{source}_sha256"]
+            drawn = load_image(tmp_path / row[source]).pixels
+            # Another release of Pillow may move the edge of a shape by a pixel.
+            assert np.abs(drawn.astype(int) - load_image(shipped).pixels).mean() < 0.5
+
+
+def test_a_built_in_name_wins_over_a_folder_and_says_so(tmp_path, monkeypatch):
+    shutil.copytree(DEMO.folder, tmp_path / "demo")
+    monkeypatch.chdir(tmp_path)
+    assert "./demo" in open_dataset("demo").notes[0]
+    for path in ("./demo", Path("demo")):
+        (pair,) = open_dataset(path, limit=1).pairs
+        assert pair.a.path.is_relative_to(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["tno"], "Did you mean 'tno21'"),
+        ([""], "Unknown dataset"),
+        (["demo", "train"], "no split 'train'"),
+        (["demo", None, 0], "limit"),
+        (["no/such/folder"], "no/such/folder"),
+    ],
+)
+def test_mistakes_are_named(arguments, message):
+    with pytest.raises(InputError, match=message):
+        open_dataset(*arguments)
