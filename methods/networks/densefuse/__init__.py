@@ -1,0 +1,1 @@
+"""DenseFuse, as its authors' released program computes it."""

@@ -1,0 +1,1 @@
+"""DLF, as its authors' released program computes it."""

@@ -1,0 +1,1 @@
+"""FusionGAN, as its authors' released program computes it."""

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import numpy as np
+
+from fusionmetrics.downloads import GITHUB
+from fusionmetrics.methods.registry import declare
+from fusionmetrics.methods.weights import WeightFile
+
+
+@declare(
+    "fusiongan",
+    label="FusionGAN",
+    citation="Ma, Yu, Liang, Li and Jiang, Information Fusion 48, 2019",
+    scale=1,
+    output="stretch",
+    # Trained on TNO scenes; which ones is not recorded.
+    trained_on=("tno21",),
+    parameters=924_673,
+    weights=WeightFile(
+        folder="FusionGAN",
+        name="CGAN.model-3.data-00000-of-00001",
+        url=GITHUB + "jiayi-ma/FusionGAN/15e7ea1fb23d5249f05759993846d1111beeb98f/"
+        "checkpoint/CGAN_120/CGAN.model-3.data-00000-of-00001",
+        git_blob="dc79b9075bafede7fe0a169a8e32bbfc499e2f83",
+        terms="They are Jiayi Ma's, under the MIT licence. Cite the paper.",
+    ),
+)
+def fusiongan(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:
+    """The generator of a GAN that keeps infrared intensities and visible gradients.
+
+    As in the authors' test program, each layer is normalised by the statistics of the image at
+    hand, and the trained batch-norm and spectral-norm values are ignored.
+    """
+    from fusionmetrics.methods.networks.fusiongan.network import build
+    from fusionmetrics.methods.networks.layers import apply
+
+    return apply(build, weights, a, b)

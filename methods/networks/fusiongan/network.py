@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorflow
+from fusionmetrics.methods.networks.layers import side_by_side, squash
+from fusionmetrics.methods.networks.winograd import fastest
+
+# The generator's place in the authors' file, from its index: byte offset and kernel shape.
+FILE_SIZE = 5_305_616
+LAYERS = {
+    "layer1": (1_601_416, (5, 5, 2, 256)),
+    "layer2": (1_656_712, (5, 5, 256, 128)),
+    "layer3": (4_935_560, (3, 3, 128, 64)),
+    "layer4": (5_231_496, (3, 3, 64, 32)),
+    "layer5": (5_305_480, (1, 1, 32, 1)),
+}
+
+
+class FusionGAN(nn.Module):
+    """Infrared and visible on 0..1 in, one image out. Every pixel depends on the whole pair."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        super().__init__()
+        *hidden, self.last = (
+            checkpoint.fill(nn.Conv2d(inputs, outputs, size), name)
+            for name, (_, (size, _, inputs, outputs)) in LAYERS.items()
+        )
+        self.hidden = nn.ModuleList(map(fastest, hidden))
+
+    def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
+        x = functional.pad(2 * side_by_side(infrared, visible) - 1, (6, 6, 6, 6), "replicate")
+        for conv in self.hidden:
+            x = functional.leaky_relu_(_normalise(conv(x)), 0.2)
+        return squash(self.last(x))
+
+
+def _normalise(x: Tensor) -> Tensor:
+    """Instance normalisation, in place and a few rows at a time: the maps are large."""
+    # A constant map must become exactly 0, or four layers would amplify its rounding errors.
+    x -= x[:, :, :1, :1].clone()
+    strips = x.split(8, dim=2)
+    pixels = x[0, 0].numel()
+    x -= torch.stack([strip.sum((2, 3), keepdim=True) for strip in strips]).sum(0) / pixels
+    squares = torch.stack([strip.square().sum((2, 3), keepdim=True) for strip in strips])
+    return x.mul_((squares.sum(0) / pixels + 1e-5).rsqrt())
+
+
+def build(weights: Path) -> FusionGAN:
+    return FusionGAN(read_tensorflow("FusionGAN", weights, FILE_SIZE, LAYERS))

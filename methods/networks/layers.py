@@ -1,0 +1,33 @@
+"""The steps that several of these networks have in common."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from fusionmetrics.methods.networks import runtime
+
+
+def apply(build: Callable[[Path], nn.Module], weights: Path, *images: np.ndarray) -> np.ndarray:
+    """Load a network and run it on H×W arrays."""
+    network = runtime.load(build, weights)
+    with runtime.inference():
+        return runtime.to_array(network(*map(runtime.to_tensor, images)))
+
+
+def leaky(convolutions: Iterable[nn.Module], slope: float) -> nn.Sequential:
+    """The convolutions in turn, each followed by a leaky ReLU."""
+    activation = nn.LeakyReLU(slope, inplace=True)
+    return nn.Sequential(*(layer for conv in convolutions for layer in (conv, activation)))
+
+
+def squash(z: Tensor) -> Tensor:
+    """A last layer's output on 0..1."""
+    return (z.tanh() + 1) / 2
+
+
+def side_by_side(*maps: Tensor) -> Tensor:
+    """Concatenate channels. Plain `cat` would leave one-channel maps in the slower layout."""
+    return torch.cat(maps, dim=1).contiguous(memory_format=torch.channels_last)

@@ -1,0 +1,1 @@
+"""SuperFusion, as its authors' released program computes it."""

@@ -1,0 +1,1 @@
+"""SwinFusion, as its authors' released program computes it."""

@@ -1,0 +1,33 @@
+from pathlib import Path
+
+import numpy as np
+
+from fusionmetrics.downloads import GITHUB
+from fusionmetrics.methods.registry import declare
+from fusionmetrics.methods.weights import WeightFile
+
+
+@declare(
+    "swinfusion",
+    label="SwinFusion",
+    citation="Ma, Tang, Fan, Huang, Mei and Ma, IEEE/CAA J. Automatica Sinica 9(7), 2022",
+    scale=1,
+    min_size=8,
+    trained_on=("msrs",),
+    parameters=965_251,
+    weights=WeightFile(
+        folder="SwinFusion",
+        name="10000_E.pth",
+        url=GITHUB + "Linfeng-Tang/SwinFusion/ceeec3fe935630b4d1f2f545984a7a6cb5133f62/"
+        "Model/Infrared_Visible_Fusion/Infrared_Visible_Fusion/models/10000_E.pth",
+        git_blob="67788c10509e2e63b81190ad56c206de5eb514c5",
+        terms="They are Linfeng Tang's and carry no licence of their own (the authors refer to "
+        "SwinIR's Apache-2.0): cite the paper, and do not pass them on.",
+    ),
+)
+def swinfusion(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:
+    """Shifted-window self-attention within each source, and cross-attention between them."""
+    from fusionmetrics.methods.networks.layers import apply
+    from fusionmetrics.methods.networks.swinfusion.network import build
+
+    return apply(build, weights, a, b)

@@ -1,0 +1,1 @@
+"""U2Fusion, as its authors' released program computes it."""

@@ -1,0 +1,97 @@
+from fractions import Fraction
+from importlib import import_module
+
+import numpy as np
+import pytest
+import torch
+from shared_files import needs_shared
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.methods import fuse, methods
+from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks.winograd import Winograd
+
+NETWORKS = ["densefuse", "dlf", "fusiongan", "superfusion", "swinfusion", "u2fusion"]
+
+
+def noise(height, width):
+    return np.random.default_rng(0).integers(0, 256, (2, height, width), dtype=np.uint8)
+
+
+def module_of(method):
+    return import_module(f"fusionmetrics.methods.networks.{method}.network")
+
+
+@needs_shared
+@pytest.mark.parametrize("method", NETWORKS)
+def test_smallest_and_odd_sizes_twice(method, checkpoint):
+    side = methods()[method].min_size
+    for shape in [(side, side), (side, 19), (21, side)]:
+        once, twice = (fuse(method, *noise(*shape), weights=checkpoint(method)) for _ in range(2))
+        assert once.shape == shape
+        assert np.array_equal(once, twice)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("method", "shape", "tile"),
+    [
+        ("densefuse", (45, 51), 24),
+        ("u2fusion", (45, 51), 24),
+        ("dlf", (139, 147), 7),
+        ("swinfusion", (11, 245), 11),
+        ("swinfusion", (245, 11), 11),
+    ],
+)
+def test_tiles_do_not_change_the_result(method, shape, tile, checkpoint, monkeypatch):
+    declared = methods()[method]
+    a, b = noise(*shape) / 255 * declared.scale
+    whole = declared.function(a, b, weights=checkpoint(method))
+    monkeypatch.setattr(module_of(method), "TILE", tile)
+    tiled = declared.function(a, b, weights=checkpoint(method))
+    assert np.abs(tiled - whole).max() < 1e-5 * declared.scale
+
+
+@needs_shared
+@pytest.mark.parametrize("method", ["densefuse", "fusiongan", "superfusion", "u2fusion"])
+def test_the_declared_parameter_count(method, checkpoint):
+    network = runtime.load(module_of(method).build, checkpoint(method))
+    assert sum(tensor.numel() for tensor in network.parameters()) == methods()[method].parameters
+
+
+@pytest.mark.parametrize("method", NETWORKS)
+@pytest.mark.parametrize("name", ["x.pth", "x.mat", "x.safetensors"])
+@pytest.mark.parametrize("content", [b"", b"version https://git-lfs.github.com/spec/v1\n"])
+def test_a_foreign_file_is_an_error(method, name, content, tmp_path):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"{name} is not a .* checkpoint"):
+        fuse(method, *noise(16, 16), weights=tmp_path / name)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("bias", "cause"),
+    [
+        (None, "no tensor conv4.conv2d.bias"),
+        (torch.zeros(3), r"shape \(3,\), not \(16,\)"),
+        (torch.full([16], torch.nan), "NaN"),
+        (Fraction(1, 2), "plain tensors"),
+    ],
+)
+def test_a_damaged_checkpoint_is_an_error(bias, cause, checkpoint, tmp_path):
+    state = torch.load(checkpoint("densefuse"), map_location="cpu") | {"conv4.conv2d.bias": bias}
+    torch.save(state, tmp_path / "damaged.pth")
+    with pytest.raises(InputError, match=cause):
+        fuse("densefuse", *noise(16, 16), weights=tmp_path / "damaged.pth")
+
+
+@pytest.mark.parametrize("shape", [(5, 5), (6, 9), (8, 7), (70, 131)])
+@pytest.mark.parametrize(
+    ("size", "padding", "mode"), [(3, 1, "zeros"), (3, 1, "reflect"), (5, 0, "zeros")]
+)
+def test_winograd_equals_the_direct_convolution(size, padding, mode, shape):
+    torch.manual_seed(0)
+    conv = torch.nn.Conv2d(3, 4, size, padding=padding, padding_mode=mode, dtype=torch.float64)
+    x = torch.randn(1, 3, *shape, dtype=torch.float64)
+    with torch.inference_mode():
+        torch.testing.assert_close(Winograd(conv)(x), conv(x), rtol=0, atol=1e-12)
