@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
+from fusionmetrics.benchmark.run_folder import Run
 from fusionmetrics.benchmark.standings import Standings
 from fusionmetrics.tables import Cell, Column, Table
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from fusionmetrics.benchmark.run_folder import Run
+from fusionmetrics.catalogue import ARROWS
 
 _Values = TypeVar("_Values", pd.Series, pd.DataFrame)
 
-_ARROWS = {"higher": "↑", "lower": "↓", "zero": "→0"}
 _NAMES_SHOWN = 6
 _REASONS_SHOWN = 3
 
@@ -61,7 +61,7 @@ class Standings:
     def head(self, key: str) -> str:
         """A metric's label with its arrow."""
         metric = self.run.metrics[key]
-        return f"{metric.label} {_ARROWS[metric.direction]}"
+        return f"{metric.label} {ARROWS[metric.direction]}"
 
     def merit(self, key: str, values: _Values) -> _Values:
         """Turn values of a metric so that more is better."""
