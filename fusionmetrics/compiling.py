@@ -92,5 +92,5 @@ def _numba() -> Any:
 @cache
 def _announce() -> None:
     logging.getLogger("fusionmetrics").warning(
-        "Compiling kernels for this machine. It takes some seconds, and they are kept for next time."
+        "Compiling kernels for this machine. This takes some seconds, the first time only."
     )

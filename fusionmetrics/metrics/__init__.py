@@ -1,0 +1,1 @@
+"""The built-in metrics. Every module here is imported by the catalogue."""

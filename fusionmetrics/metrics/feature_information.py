@@ -1,0 +1,130 @@
+"""Feature mutual information (FMI), on edge maps, DCT coefficients and wavelet coefficients."""
+
+import math
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+from numpy import float32
+
+from fusionmetrics.citations import Citation
+from fusionmetrics.compiling import kernel
+from fusionmetrics.declaring import metric, quality_map, variant
+from fusionmetrics.numerics.edge_map import edge_patterns
+from fusionmetrics.numerics.meyer import meyer_transform
+from fusionmetrics.numerics.tiles import Tile, assemble, sum_layers, window_grid
+from fusionmetrics.numerics.triple import Transform, Triple, require_variation
+from fusionmetrics.numerics.window_information import window_scores
+from fusionmetrics.threads import thread_count
+
+HAGHIGHAT = Citation(
+    "Haghighat, M. B. A. and Aghagolzadeh, A. and Seyedarabi, H.",
+    2011,
+    "A non-reference image fusion metric based on mutual information of image features",
+    "Computers & Electrical Engineering",
+    "10.1016/j.compeleceng.2011.07.012",
+)
+_fmi = partial(metric, citation=HAGHIGHAT, range=(0, 1), min_size=3)
+
+
+@_fmi("FMI pixel", "Feature mutual information of edge maps")
+def fmi_pixel(triple: Triple) -> float:
+    """The mean normalised mutual information of 3×3 windows of binary Sobel edge maps.
+
+    Despite the name, this is what published "FMI_pixel" values near 0.9 are. Windows without
+    an edge in either image score 1, which keeps it high.
+    """
+    return _mean(triple.shape, _edge_scores(triple))
+
+
+@variant(fmi_pixel, "raw")
+def _fmi_raw(triple: Triple) -> float:
+    """On the intensities, as the name suggests and as Python ports do. It gives about 0.4."""
+    return _feature_information(triple, _intensities)
+
+
+@quality_map(fmi_pixel)
+def _fmi_map(triple: Triple) -> tuple[np.ndarray, None]:
+    return assemble(window_grid(triple.shape, 3), _edge_scores(triple), float32), None
+
+
+@_fmi("FMI DCT", "Feature mutual information of DCT coefficients")
+def fmi_dct(triple: Triple) -> float:
+    """The mean normalised mutual information of 3×3 windows of the whole image's 2-D DCT.
+
+    Saving the fused image as JPEG can halve it.
+    """
+    require_variation(triple)
+    return _feature_information(triple, _cosine_transform)
+
+
+@_fmi("FMI w", "Feature mutual information of wavelet coefficients")
+def fmi_w(triple: Triple) -> float:
+    """The mean normalised mutual information of 3×3 windows of a discrete Meyer transform.
+
+    The filter is MATLAB's, of 102 taps. On large constant areas that are not black it scores
+    rounding noise, and two correct programs can differ by 0.005.
+    """
+    require_variation(triple)
+    return _feature_information(triple, meyer_transform)
+
+
+def _feature_information(triple: Triple, feature: Transform) -> float:
+    a, b, fused = triple.each(feature)
+    return _mean(fused.shape, partial(window_scores, a, b, fused))
+
+
+def _mean(shape: tuple[int, ...], scores: Callable[[Tile], np.ndarray]) -> float:
+    grid = window_grid(shape, 3)
+    return sum_layers(grid, lambda tile: scores(tile)[None])[0] / math.prod(grid)
+
+
+def _intensities(pixels: np.ndarray) -> np.ndarray:
+    return pixels.astype(np.float64)
+
+
+def _cosine_transform(pixels: np.ndarray) -> np.ndarray:
+    from scipy.fft import dctn
+
+    return dctn(_intensities(pixels), norm="ortho", overwrite_x=True, workers=thread_count())
+
+
+def _edge_scores(triple: Triple) -> Callable[[Tile], np.ndarray]:
+    patterns, table = [edge_patterns(plane) for plane in triple.planes], _pattern_scores()
+
+    def scores(tile: Tile) -> np.ndarray:
+        out = np.empty(tile.shape, float32)
+        _look_up(*patterns, table, tile.top, tile.left, out)
+        return out
+
+    return scores
+
+
+@cache
+def _pattern_scores() -> np.ndarray:
+    """The score of every pair of the 512 binary windows."""
+    bits = np.arange(512)[:, None] >> np.arange(9) & 1
+    side_by_side = bits.reshape(-1, 3).T.astype(np.float64, order="C")
+    row = Tile(0, 0, 1, side_by_side.shape[1] - 2)
+    table = np.empty((512, 512), float32)
+    for pattern in range(512):
+        fused = np.tile(side_by_side[:, 3 * pattern : 3 * pattern + 3], 512)
+        table[pattern] = window_scores(side_by_side, side_by_side, fused, row)[0, ::3]
+    return table.ravel()
+
+
+@kernel
+def _look_up(
+    a: np.ndarray,
+    b: np.ndarray,
+    fused: np.ndarray,
+    table: np.ndarray,
+    top: int,
+    left: int,
+    out: np.ndarray,
+) -> None:
+    for i in range(out.shape[0]):
+        first, second, result = a[top + i, left:], b[top + i, left:], fused[top + i, left:]
+        for j in range(out.shape[1]):
+            row = np.int64(result[j]) * 512
+            out[i, j] = (table[row + first[j]] + table[row + second[j]]) * float32(0.5)

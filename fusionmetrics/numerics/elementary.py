@@ -1,0 +1,103 @@
+"""Float32 functions without branches or library calls, so that loops over them vectorise.
+
+The polynomials are Chebyshev interpolants, good to the last digit or two of float32.
+"""
+
+import math
+from typing import TypeVar
+
+import numpy as np
+from numpy import float32, int32
+
+from fusionmetrics.compiling import kernel
+
+N = TypeVar("N", float, float32, int32)
+
+# A bare literal is float64, and would halve the lanes of every loop that it touched.
+ZERO, HALF, ONE, TWO = map(float32, (0, 0.5, 1, 2))
+RIGHT_ANGLE = float32(math.pi / 2)
+
+# fmt: off
+_LOG1P_OVER_X = tuple(map(float32, (
+    0.0853331305, -0.142692582, 0.149774013, -0.165779929, 0.199559334, -0.250013522,
+    0.333341933, -0.499999964, 1.0,
+)))
+_EXP2 = tuple(map(float32, (
+    0.000154614447, 0.00134004282, 0.00961805668, 0.0555032723, 0.240226509, 0.693147207, 1.0,
+)))
+_ATAN_OVER_X = tuple(map(float32, (
+    0.00276628348, -0.015731249, 0.0421376235, -0.0745685482, 0.106183706, -0.141977978,
+    0.19991872, -0.333330367, 1.0,
+)))
+_TAN_OVER_X = tuple(map(float32, (
+    0.000410293301, 0.000205147799, 0.00279516525, 0.00983576029, 0.0398656403, 0.1614898,
+    0.785398176,
+)))
+# fmt: on
+_ROOT_HALF_BITS = 0x3F3504F3
+
+
+@kernel(inline=True)
+def smaller(x: N, y: N) -> N:
+    return x if x < y else y
+
+
+@kernel(inline=True)
+def larger(x: N, y: N) -> N:
+    return x if x > y else y
+
+
+@kernel(inline=True)
+def _polynomial(x: float32, coefficients: tuple[float32, ...]) -> float32:
+    value = coefficients[0]
+    for k in range(1, len(coefficients)):
+        value = value * x + coefficients[k]
+    return value
+
+
+@kernel(inline=True)
+def log(x: float32) -> float32:
+    """ln |x|. It is finite at 0, so x log x needs no guard."""
+    bits = int32(float32(x).view(int32) & 0x7FFFFFFF)
+    exponent = int32(int32(bits - _ROOT_HALF_BITS) >> 23)
+    excess = int32(bits - (exponent << 23)).view(float32) - ONE
+    return float32(exponent) * float32(math.log(2)) + excess * _polynomial(excess, _LOG1P_OVER_X)
+
+
+@kernel(inline=True)
+def log1p(x: float32) -> float32:
+    """ln(1 + x). The second term puts back what rounding 1 + x lost."""
+    total = ONE + x
+    return log(total) + (x - (total - ONE)) / total
+
+
+@kernel(inline=True)
+def exp(x: float32) -> float32:
+    """e to the x, for x held within ±80."""
+    power = smaller(larger(x, float32(-80)), float32(80)) * float32(1 / math.log(2))
+    whole = np.rint(power)
+    return _polynomial(power - whole, _EXP2) * int32((int32(whole) + 127) << 23).view(float32)
+
+
+@kernel(inline=True)
+def atan(y: float32, x: float32) -> float32:
+    """atan(y / x), and a right angle where x is 0."""
+    tangent = smaller(abs(x), abs(y)) / larger(abs(x), abs(y))
+    angle = tangent * _polynomial(tangent * tangent, _ATAN_OVER_X)
+    angle = RIGHT_ANGLE - angle if abs(y) > abs(x) else angle
+    angle = -angle if x * y < ZERO else angle
+    return RIGHT_ANGLE if x == ZERO else angle
+
+
+@kernel(inline=True)
+def tan_of_right_angles(x: float32) -> float32:
+    """tan(x π / 2), for x on 0..1."""
+    folded = TWO * smaller(x, ONE - x)
+    tangent = folded * _polynomial(folded * folded, _TAN_OVER_X)
+    return ONE / tangent if x > HALF else tangent
+
+
+@kernel(inline=True)
+def sigmoid_divisor(x: float32, steepness: float, midpoint: float) -> float32:
+    """1 + e^(−k (x − d)). Callers multiply several and divide once."""
+    return ONE + exp(float32(steepness) * (float32(midpoint) - x))

@@ -1,0 +1,51 @@
+"""Sobel and Prewitt gradients. For 8-bit images float32 holds them, and their ties, exactly."""
+
+import numpy as np
+from numpy import float32
+
+from fusionmetrics.compiling import kernel
+from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, atan
+from fusionmetrics.numerics.tiles import Tile, read
+
+SOBEL, PREWITT = TWO, ONE
+
+
+def strength(pixels: np.ndarray, tile: Tile, border: int, centre: float32 = SOBEL) -> np.ndarray:
+    """The length of the gradient. `centre` is the weight of the middle row of the mask."""
+    out = np.empty(tile.shape, float32)
+    _strength(read(pixels, tile.grown(1), border), centre, out)
+    return out
+
+
+def polar(pixels: np.ndarray, tile: Tile, border: int, nudge: float = 0) -> np.ndarray:
+    """Two layers: Sobel strength, and atan(−Sy / Sx) with `nudge` standing in for a zero Sx."""
+    out = np.empty((2, *tile.shape), float32)
+    _polar(read(pixels, tile.grown(1), border), float32(nudge), out[0], out[1])
+    return out
+
+
+@kernel(inline=True)
+def gradient_at(patch: np.ndarray, i: int, j: int, centre: float32) -> tuple[float32, float32]:
+    """(Sx, Sy) at the middle of the 3×3 block whose top-left corner is (i, j)."""
+    upper, middle, lower = patch[i], patch[i + 1], patch[i + 2]
+    falling, rising = lower[j + 2] - upper[j], upper[j + 2] - lower[j]
+    across = (falling + rising) + centre * (middle[j + 2] - middle[j])
+    down = (falling - rising) + centre * (lower[j + 1] - upper[j + 1])
+    return across, down
+
+
+@kernel
+def _strength(patch: np.ndarray, centre: float32, out: np.ndarray) -> None:
+    for i in range(out.shape[0]):
+        for j in range(out.shape[1]):
+            across, down = gradient_at(patch, i, j, centre)
+            out[i, j] = np.sqrt(across * across + down * down)
+
+
+@kernel
+def _polar(patch: np.ndarray, nudge: float32, lengths: np.ndarray, angles: np.ndarray) -> None:
+    for i in range(lengths.shape[0]):
+        for j in range(lengths.shape[1]):
+            across, down = gradient_at(patch, i, j, SOBEL)
+            lengths[i, j] = np.sqrt(across * across + down * down)
+            angles[i, j] = atan(-down, nudge if across == ZERO else across)

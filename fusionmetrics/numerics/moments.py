@@ -1,0 +1,42 @@
+"""Local means, variances and covariances of a triple, one tile of windows at a time."""
+
+import numpy as np
+
+from fusionmetrics.compiling import kernel
+from fusionmetrics.numerics.filters import filter_products
+from fusionmetrics.numerics.tiles import ZEROS, Tile, copy_tile
+from fusionmetrics.numerics.triple import Plane, Sources, Triple, reusable
+
+Taps = tuple[float, ...]
+
+_A, _B, _F, _ONE = 0, 1, 2, -1
+_OF_SOURCES = (_A, _ONE), (_B, _ONE), (_A, _A), (_B, _B), (_A, _B)
+_OF_FUSED = (_F, _ONE), (_F, _F), (_A, _F), (_B, _F)
+
+
+def source_moments(sources: Sources, tile: Tile, taps: Taps, joint: bool) -> np.ndarray:
+    """The windows' weighted sums of a, b, a², b² and, if `joint`, ab, in float64."""
+    patches = _patches((sources.a, sources.b), tile.under_windows(len(taps)))
+    return filter_products(patches, _OF_SOURCES[: 4 + joint], taps)
+
+
+kept_source_moments = reusable(source_moments)
+
+
+def fused_moments(triple: Triple, tile: Tile, taps: Taps) -> np.ndarray:
+    """The windows' weighted sums of f, f², af and bf."""
+    return filter_products(_patches(triple.planes, tile.under_windows(len(taps))), _OF_FUSED, taps)
+
+
+def _patches(planes: tuple[Plane, ...], tile: Tile) -> np.ndarray:
+    patches = np.empty((len(planes), *tile.shape))
+    for plane, patch in zip(planes, patches, strict=True):
+        copy_tile(plane.pixels, tile.top, tile.left, ZEROS, patch)
+    return patches
+
+
+@kernel(inline=True)
+def variance(mean: float, mean_square: float, floor: float) -> float:
+    """The variance, and 0 where it is under `floor` and so only rounding noise."""
+    value = mean_square - mean * mean
+    return 0.0 if value < floor else value

@@ -1,0 +1,64 @@
+"""What scoring returns."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fusionmetrics import catalogue
+from fusionmetrics.errors import InputError
+
+
+class Scores(Mapping[str, float]):
+    """A mapping from "id" or "id:variant" to a value.
+
+    `signature` says how the values were made, and `undefined` why any of them is NaN.
+    """
+
+    def __init__(self, values: dict[str, float], signature: str, undefined: dict[str, str]) -> None:
+        self._values = values
+        self.signature = signature
+        self.undefined = undefined
+
+    def __getitem__(self, key: str) -> float:
+        if key in self._values:
+            return self._values[key]
+        try:
+            return self._values[catalogue.convention(str(key)).key]
+        except (InputError, KeyError):
+            raise KeyError(f"{key} was not scored. These were: {', '.join(self)}") from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        values = ", ".join(f"{key!r}: {value:.6g}" for key, value in self.items())
+        return f"Scores({{{values}}}, signature={self.signature!r})"
+
+
+class BatchScores(Sequence[Scores]):
+    """One `Scores` for each image of a batch. `rows["qabf"]` is that metric's column."""
+
+    def __init__(self, rows: list[Scores], signature: str) -> None:
+        self._rows = rows
+        self.signature = signature
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, str):
+            return np.array([row[index] for row in self._rows])
+        return self._rows[index]
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __repr__(self) -> str:
+        return f"BatchScores({self._rows!r})"
+
+    def mean(self) -> Scores:
+        """Each metric's mean. One NaN makes it NaN: no image is left out in silence."""
+        values = {key: sum(row[key] for row in self) / len(self) for key in self._rows[0]}
+        reasons = {key: why for row in self for key, why in row.undefined.items()}
+        return Scores(values, self.signature, reasons)
