@@ -1,6 +1,7 @@
 """The shell round the verbs: registration, one plain message for a mistake, plain warnings."""
 
 import io
+import logging
 import sys
 import warnings
 from collections.abc import Sequence
@@ -33,6 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    logging.getLogger("tifffile").setLevel(logging.CRITICAL)  # our own message names a bad file
     with warnings.catch_warnings():
         warn_once = cache(lambda text: print(f"Warning: {text}", file=sys.stderr))
         warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
@@ -40,6 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             _app(arguments)(args=arguments, prog_name="fusionmetrics")
         except InputError as error:
             _fail(str(error))
+        except MemoryError:
+            _fail("Out of memory. Use smaller images, or fewer at once (FUSIONMETRICS_THREADS=1).")
         except OSError as error:
             _fail(f"{error}. Check the path, its access rights and the free space.")
 

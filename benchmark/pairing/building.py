@@ -2,13 +2,13 @@
 
 import filecmp
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from natsort import natsorted
 
-from fusionmetrics.benchmark.pairing.listing import SPLITS, open_volume
+from fusionmetrics.benchmark.pairing.listing import open_volume, usual_split
 from fusionmetrics.benchmark.pairing.naming import listed
 from fusionmetrics.benchmark.pairing.pairs import Dataset, Pair, ReadOptions
 from fusionmetrics.benchmark.pairing.settling import (
@@ -34,9 +34,16 @@ class Row:
 
 
 def build_dataset(
-    name: str, rows: Sequence[Row], options: ReadOptions, notes: Sequence[str] = ()
+    name: str,
+    rows: Sequence[Row],
+    options: ReadOptions,
+    notes: Sequence[str] = (),
+    other_ids: Iterable[str] = (),
 ) -> Dataset:
-    """Read the headers, settle ranges and windows, check sizes, and cut volumes into slices."""
+    """Read the headers, settle ranges and windows, check sizes, and cut volumes into slices.
+
+    `other_ids` are pairs that a split or limit left out. Results for them are no surplus.
+    """
     rows = natsorted(_with_unique_ids(rows), key=lambda row: row.id)
     volumes_a = {row.id: open_volume(row.a, options.max_pixels) for row in rows}
     volumes_b = {row.id: open_volume(row.b, options.max_pixels) for row in rows}
@@ -74,7 +81,8 @@ def build_dataset(
         "window": {"a": a.windows, "b": b.windows},
         "fit": options.fit,
     }
-    return Dataset(name, tuple(pairs), notes=all_notes, settings=settings)
+    known_ids = frozenset((*other_ids, *volumes_a, *(pair.id for pair in pairs)))
+    return Dataset(name, tuple(pairs), notes=all_notes, settings=settings, known_ids=known_ids)
 
 
 def choose_split(rows: Sequence[Row], split: str | None, name: str) -> tuple[list[Row], list[str]]:
@@ -84,7 +92,7 @@ def choose_split(rows: Sequence[Row], split: str | None, name: str) -> tuple[lis
         others = listed(f"{s or 'unmarked'} ({n})" for s, n in counts.items() if s != "test")
         note = f"Only the test split of {name} is used; --split all adds {others}."
         return [row for row in rows if row.split == "test"], [note]
-    wanted = "all" if split is None else SPLITS.get(split.casefold(), split.casefold())
+    wanted = "all" if split is None else usual_split(split)
     if wanted != "all" and wanted not in counts:
         choices = listed([*filter(None, counts), "all"])
         raise InputError(f"{name} has no split {split!r}. Choose from: {choices}.")

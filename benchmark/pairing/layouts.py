@@ -5,16 +5,22 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from fusionmetrics.benchmark.pairing.building import build_dataset, choose_split
 from fusionmetrics.benchmark.pairing.listing import (
     is_single,
     list_entries,
     own_name,
     split_named,
+    stem,
     subfolders,
 )
 from fusionmetrics.benchmark.pairing.manifests import manifest_at, source_rows
-from fusionmetrics.benchmark.pairing.naming import RESULT_WORDS, listed, role_of, words
+from fusionmetrics.benchmark.pairing.naming import (
+    RESULT_WORDS,
+    ROLE_OF_WORD,
+    listed,
+    role_of,
+    words,
+)
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ReadOptions
 from fusionmetrics.benchmark.pairing.sources import Found, pair_mixed, pair_paths
 from fusionmetrics.errors import InputError
@@ -45,8 +51,7 @@ def read_dataset(
             "such as ir/ and vi/, or with files such as IR1.png and VIS1.png. List anything else "
             "in a manifest.csv with the columns pair, a, b."
         )
-    rows, split_notes = choose_split(found.rows, split, name)
-    return build_dataset(name, rows, options, [*found.notes, *split_notes])
+    return found.dataset(name, options, split)
 
 
 def _search(folder: Path, depth: int) -> Found | None:
@@ -63,7 +68,7 @@ def _named_folders(folder: Path, children: list[Path]) -> Found | None:
     """Subfolders such as ir/ and vi/, or Test_ir/, Test_vi/, Train_ir/ and Train_vi/."""
     by_split: dict[str, dict[str, list[Path]]] = defaultdict(lambda: {"a": [], "b": []})
     for child in children:
-        if (role := role_of(child.name)) and not NO_SOURCE_WORDS & set(words(child.name)):
+        if (role := role_of(child.name)) and _can_be_a_source(child):
             by_split[split_named(child.name)][role].append(child)
     parts = []
     for split, sides in by_split.items():
@@ -74,6 +79,14 @@ def _named_folders(folder: Path, children: list[Path]) -> Found | None:
                 found.notes.append(f"The sources in {folder} are taken to be {a.name}, {b.name}.")
             parts.append(_in_split(found, split))
     return _joined(parts)
+
+
+def _can_be_a_source(folder: Path) -> bool:
+    """Not so for labels or results, nor for a patient_A/ that holds both CT/ and MRI/."""
+    if NO_SOURCE_WORDS & set(words(folder.name)):
+        return False
+    inside = {stem(child.name).lower() for child in folder.iterdir()} - {"a", "b"}
+    return not {"a", "b"} <= set(map(ROLE_OF_WORD.get, inside))
 
 
 def _plainest(folders: list[Path]) -> Path:
@@ -121,9 +134,7 @@ def _two_folders(children: list[Path]) -> Found | None:
     folders = [
         child
         for child in children
-        if not NO_SOURCE_WORDS & set(words(child.name))
-        and not split_named(child.name)
-        and list_entries(child, depth=1)
+        if _can_be_a_source(child) and not split_named(child.name) and list_entries(child, depth=1)
     ]
     if len(folders) != 2 or is_single(folders[0]) != is_single(folders[1]):
         return None

@@ -4,16 +4,15 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from fusionmetrics.benchmark.pairing.naming import Entry, words
+from fusionmetrics.benchmark.pairing.naming import Entry, caseless, words
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.formats import format_of, open_planes
+from fusionmetrics.images.formats import NIFTI_SUFFIXES, TIFF_SUFFIXES, format_of, open_planes
 from fusionmetrics.images.planes import Plane, reading
 from fusionmetrics.images.sizes import check_limit
 
-SUFFIXES = tuple(
-    f".{suffix}"
-    for suffix in "png jpg jpeg jfif bmp tif tiff gif webp pgm ppm pbm pnm pfm nii nii.gz".split()  # noqa: SIM905
-)
+PNM_SUFFIXES = (".pgm", ".ppm", ".pbm", ".pnm", ".pfm")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".webp", *PNM_SUFFIXES)
+SUFFIXES = (*PICTURE_SUFFIXES, *TIFF_SUFFIXES, *NIFTI_SUFFIXES)
 DICOM_SUFFIXES = (".dcm", ".dicom", ".ima")
 STRAYS = {"__macosx", "__pycache__", "@eadir", "dicomdir", "thumbs.db", "desktop.ini"}
 SPLITS = {
@@ -68,6 +67,11 @@ def stem(name: str) -> str:
 def own_name(path: Path) -> str:
     """The name of a file or folder, also where it was given as `.`."""
     return stem(Path(os.path.abspath(path)).name)  # noqa: PTH100 (resolve would follow links)
+
+
+def usual_split(name: str) -> str:
+    """`Val` is the split `validation`."""
+    return SPLITS.get("".join(words(name)), caseless(name))
 
 
 def split_named(name: str) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from fusionmetrics.benchmark.pairing.building import Row
-from fusionmetrics.benchmark.pairing.listing import SPLITS
-from fusionmetrics.benchmark.pairing.naming import ROLE_OF_WORD, Entry
+from fusionmetrics.benchmark.pairing.listing import usual_split
+from fusionmetrics.benchmark.pairing.naming import ROLE_OF_WORD, Entry, caseless
 from fusionmetrics.benchmark.pairing.sources import single_row
 from fusionmetrics.errors import InputError
 from fusionmetrics.names import fold
@@ -37,9 +37,9 @@ def source_rows(manifest: Path) -> list[Row]:
     rows: dict[tuple[str, str], Row] = {}
     for line, cells in _records(manifest, ("a", "b")):
         a, b = files.find(cells["a"], line), files.find(cells["b"], line)
-        split = cells.get("split", "").casefold()
+        split = usual_split(cells.get("split", ""))
         pair_id = cells.get("pair") or single_row(a, b).id
-        row = Row(pair_id, cells.get("group", ""), SPLITS.get(split, split), a, b)
+        row = Row(pair_id, cells.get("group", ""), split, a, b)
         if rows.setdefault((row.split, row.id), row) is not row:
             raise InputError(
                 f"Line {line} of {manifest} repeats the pair {row.id!r}. "
@@ -78,8 +78,11 @@ def _records(manifest: Path, needed: Collection[str]) -> list[tuple[int, dict[st
 def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     for cells in reader:
-        if any(cell.strip() for cell in cells) and not cells[0].startswith("# "):
-            yield reader.line_num, [cell.strip() for cell in cells]
+        cells = [cell.strip() for cell in cells]
+        filled = list(filter(None, cells))
+        is_comment = len(filled) == 1 and filled[0].startswith("#")
+        if filled and not is_comment:
+            yield reader.line_num, cells
 
 
 def _below_heading(
@@ -140,6 +143,6 @@ class _Files:
         if folder not in self._listings:
             listing = self._listings[folder] = {}
             for child in folder.glob("*"):
-                listing.setdefault(child.name.casefold(), []).append(child)
-        spellings = self._listings[folder].get(path.name.casefold(), [])
+                listing.setdefault(caseless(child.name), []).append(child)
+        spellings = self._listings[folder].get(caseless(path.name), [])
         return spellings[0] if len(spellings) == 1 else folder / path.name

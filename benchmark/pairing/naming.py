@@ -32,9 +32,14 @@ class Entry:
     split: str = ""
 
 
+def caseless(name: str) -> str:
+    """One spelling for a name, whatever its case and however its accents are encoded."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def words(name: str) -> tuple[str, ...]:
     """The words and numbers of a name, without case, separators and leading zeros."""
-    found = WORD.findall(unicodedata.normalize("NFC", name).casefold())
+    found = WORD.findall(caseless(name))
     return tuple(str(int(word)) if word.isdecimal() else word for word in found)
 
 
@@ -44,6 +49,11 @@ def role_of(name: str) -> str | None:
     telling = [word for word in found if word not in MARKER_LETTERS] or found[-1:]
     roles = {ROLE_OF_WORD[word] for word in telling}
     return roles.pop() if len(roles) == 1 else None
+
+
+def is_only_markers(name: str) -> bool:
+    """As in ir.png, which says what the image is but not which pair it belongs to."""
+    return set(words(name)) <= MARKER_WORDS | MARKER_LETTERS
 
 
 class Markers:

@@ -123,6 +123,7 @@ class Dataset:
     credit: str = ""
     notes: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
+    known_ids: frozenset[str] = field(default=frozenset(), repr=False)  # those left out included
 
 
 @dataclass(frozen=True)

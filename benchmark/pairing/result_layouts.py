@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from fusionmetrics.benchmark.pairing.naming import MARKER_WORDS, Entry, Markers, words
+from fusionmetrics.benchmark.pairing.naming import Entry, Markers, is_only_markers, words
 from fusionmetrics.names import fold
 
 CUT = re.compile(r"[ _.-]")
@@ -57,7 +57,7 @@ def _with_unclaimed(flat: dict[str, list[Entry]], unclaimed: list[Entry]) -> dic
         for method in [max(owners, key=len)] if owners else flat:
             flat[method].append(entry)
     only = next(iter(flat))
-    return {"": flat[only]} if len(flat) == 1 and only.casefold() in MARKER_WORDS else dict(flat)
+    return {"": flat[only]} if len(flat) == 1 and is_only_markers(only) else dict(flat)
 
 
 def _method_folders(

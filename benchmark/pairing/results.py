@@ -103,14 +103,15 @@ def _candidates(
         for both in [f"{entry.split}/{entry.name}"]
         if not entry.split or splits & {entry.split, ""}
     ]
-    return by_method(entries, wanted, dataset.name, own_names)
+    return by_method(entries, dataset.known_ids | wanted.keys(), dataset.name, own_names)
 
 
 def _match(
     entries: list[Entry], wanted: dict[str, list[Pair]], dataset: Dataset, own_names: list[str]
 ) -> dict[str, Entry]:
-    zeroth = {slice_id(pair.volume, 0) for pair in dataset.pairs if pair.volume} - wanted.keys()
-    ids = [Entry(name, Path(name)) for name in (*wanted, *zeroth)]
+    known = dataset.known_ids | wanted.keys()
+    zeroth = {slice_id(pair.volume, 0) for pair in dataset.pairs if pair.volume} - known
+    ids = [Entry(name, Path(name)) for name in sorted(known | zeroth)]
     markers = Markers([entry.name for entry in entries], own_names)
     partners = match(ids, entries, Markers([]), markers, left_are_ids=True)
     for name, entry in partners.items():
@@ -130,7 +131,11 @@ def _results(
     dataset: Dataset,
     options: ReadOptions,
 ) -> Results:
-    volumes = {name: open_volume(e.path, options.max_pixels) for name, e in partners.items()}
+    volumes = {
+        name: open_volume(partners[name].path, options.max_pixels)
+        for name in wanted
+        if name in partners
+    }
     for name, planes in volumes.items():
         first, count = wanted[name][0], len(wanted[name])
         if first.volume == name and count < first.slices == len(planes):

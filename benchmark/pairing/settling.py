@@ -1,5 +1,6 @@
 """Ranges, windows and sizes, settled for whole folders and volumes before any work starts."""
 
+import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,19 +28,19 @@ def settle(volumes: Mapping[str, list[Plane]], role: str, options: ReadOptions) 
     """Choose the range or window of one role's images, decoding only what the rules need."""
     given = _range_of(role, options)
     images, windows = {}, {}
-    judged_together: dict[str, list[Plane]] = defaultdict(list)
+    loose: list[Plane] = []
     for name, planes in volumes.items():
         window = _window_of(planes, role, given, options)
         deep = not levels.is_eight_bit(planes[0].dtype)
         if window:
             windows[name] = window
+        elif deep and len(planes) > 1:
+            _check_range(planes, given)
         elif deep:
-            whole = planes[0].path if planes[0].index is not None else planes[0].path.parent
-            judged_together[str(whole)].extend(planes)
+            loose += planes
         data_range = given if deep and not window else None
         images[name] = [ImageRef(plane, data_range, window) for plane in planes]
-    for whole_name, planes in judged_together.items():
-        _check_range(planes, given, whole_name if len(planes) > 1 else planes[0].name)
+    _check_range(loose, given)
     return Settled(images, windows)
 
 
@@ -99,7 +100,8 @@ def _window_of(
     return own_window(planes, given)
 
 
-def _check_range(planes: list[Plane], given: Range | None, name: str) -> None:
+def _check_range(planes: list[Plane], given: Range | None) -> None:
+    """One image that fills the scale vouches for the rest of its folder or volume."""
     for plane in planes:
         if levels.range_for(plane.dtype, given) is None:
             raise levels.range_needed(plane.name, plane.values(), scan=plane.scan)
@@ -112,4 +114,5 @@ def _check_range(planes: list[Plane], given: Range | None, name: str) -> None:
         elif not levels.is_dark_eight_bit(plane.read(given, None, alone=False).pixels):
             highest = max(highest, levels.peak(values))
     if highest:
-        raise levels.too_faint(name, highest, given, scan=planes[0].scan)
+        whole = os.path.commonpath([plane.path for plane in planes])
+        raise levels.too_faint(whole, highest, given, scan=planes[0].scan)

@@ -7,7 +7,14 @@ from pathlib import Path
 
 from fusionmetrics.benchmark.pairing.building import Row, build_dataset, choose_split
 from fusionmetrics.benchmark.pairing.listing import is_single, list_entries, own_name
-from fusionmetrics.benchmark.pairing.naming import Entry, Markers, listed, match, role_of
+from fusionmetrics.benchmark.pairing.naming import (
+    Entry,
+    Markers,
+    is_only_markers,
+    listed,
+    match,
+    role_of,
+)
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ReadOptions
 from fusionmetrics.errors import InputError
 
@@ -19,6 +26,11 @@ class Found:
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
 
+    def dataset(self, name: str, options: ReadOptions, split: str | None) -> Dataset:
+        rows, split_notes = choose_split(self.rows, split, name)
+        every_id = (row.id for row in self.rows)
+        return build_dataset(name, rows, options, [*self.notes, *split_notes], every_id)
+
 
 def pair_sources(
     a: str | os.PathLike[str],
@@ -28,10 +40,7 @@ def pair_sources(
 ) -> Dataset:
     """The pairs of two files, two volumes or two folders."""
     a, b = Path(a).expanduser(), Path(b).expanduser()
-    found = pair_paths(a, b)
-    name = own_name(a.absolute().parent)
-    rows, split_notes = choose_split(found.rows, split, name)
-    return build_dataset(name, rows, options, [*found.notes, *split_notes])
+    return pair_paths(a, b).dataset(own_name(a.absolute().parent), options, split)
 
 
 def pair_paths(a: Path, b: Path) -> Found:
@@ -63,10 +72,6 @@ def pair_mixed(entries: Sequence[Entry]) -> Found | None:
     for entry in entries:
         sides[role_of(entry.name.rpartition("/")[2])].append(entry)
     found = _pair_entries(sides["a"], sides["b"])
-    if not found.rows and len(sides["a"]) == len(sides["b"]) == 1:
-        (a,), (b,) = sides["a"], sides["b"]
-        if _is_only_a_marker(a) and _is_only_a_marker(b):
-            found = Found([single_row(a.path, b.path)])
     if not found.rows:
         return None
     return replace(found, notes=found.notes + _left_out(sides[None], "named as neither source"))
@@ -74,10 +79,6 @@ def pair_mixed(entries: Sequence[Entry]) -> Found | None:
 
 def single_row(a: Path, b: Path) -> Row:
     return Row(Markers([own_name(a)]).strip(own_name(a)), "", "", a, b)
-
-
-def _is_only_a_marker(entry: Entry) -> bool:
-    return Markers([entry.name]).strip(entry.name) == entry.name
 
 
 def _entries(folder: Path) -> list[Entry]:
@@ -89,6 +90,8 @@ def _entries(folder: Path) -> list[Entry]:
 def _pair_entries(
     a: Sequence[Entry], b: Sequence[Entry], names_a: Sequence[str] = (), names_b: Sequence[str] = ()
 ) -> Found:
+    if len(a) == len(b) == 1 and is_only_markers(a[0].name) and is_only_markers(b[0].name):
+        return Found([single_row(a[0].path, b[0].path)])
     markers_a = Markers([entry.name for entry in a], names_a)
     partners = match(a, b, markers_a, Markers([entry.name for entry in b], names_b))
     rows = []

@@ -9,7 +9,7 @@ import numpy as np
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.image import Image, Range, Size
-from fusionmetrics.images.levels import to_image
+from fusionmetrics.images.levels import is_eight_bit, to_image
 
 # Written into the volumes that we save: their values are grey levels already, and take no window.
 OUR_MARK = "fusionmetrics"
@@ -63,6 +63,8 @@ class Plane:
         else:
             shown = np.clip(values.astype(np.float64), *window)
             image = to_image(shown, window, self.name, alone=False)
+            if is_eight_bit(values.dtype):
+                image = replace(image, dtype=values.dtype)  # so that it is fused to 8 bits
         return replace(image, pixels=255 - image.pixels) if self.inverted else image
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from fusionmetrics.errors import InputError
+from fusionmetrics.images.formats import TIFF_SUFFIXES
 
-TIFF_SUFFIXES = (".tif", ".tiff")
 LOSSLESS_SUFFIXES = {"uint8": (".png", *TIFF_SUFFIXES, ".bmp"), "uint16": (".png", *TIFF_SUFFIXES)}
 
 

@@ -7,6 +7,7 @@ from fusionmetrics.images.planes import Plane, reading
 from fusionmetrics.images.sizes import MAX_PIXELS, check_limit
 
 NIFTI_SUFFIXES = (".nii", ".nii.gz")
+TIFF_SUFFIXES = (".tif", ".tiff")
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
 

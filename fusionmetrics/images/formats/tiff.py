@@ -27,6 +27,8 @@ def planes(path: Path) -> list[Plane]:
         pages = [page.aspage() for page in tiff.pages]
         if not pages or _points_past_the_end(tiff, pages):
             raise EOFError("it ends early")
+        if (tiff.is_imagej or tiff.is_ome) and "C" in tiff.series[0].axes and len(pages) > 1:
+            raise InputError(f"The pages of {path} are channels. Save each as a file of its own.")
         pages = [page for page in pages if not (page.is_reduced or page.is_mask)] or pages[:1]
         if len(pages) == 1:
             return [_plane(path, pages[0], None, scan=False)]

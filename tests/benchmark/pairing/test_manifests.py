@@ -29,6 +29,8 @@ def read(tmp_path):
         "sep=;\n" + CLEAN.replace(",", ";"),
         "My pairs,,,,\n\n" + CLEAN,
         CLEAN.upper(),
+        CLEAN.replace("ä", "a\u0308").replace("test", "Ｔｅｓｔ"),
+        CLEAN + "# checked\n",
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
         CLEAN.replace("\n", "\r"),

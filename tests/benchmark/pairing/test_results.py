@@ -74,6 +74,12 @@ def test_missing_and_surplus_files_are_named(ending, dataset, tmp_path):
     assert "3" + ending in results.notes[1]
 
 
+def test_results_for_pairs_beyond_a_limit_are_neither_surplus_nor_methods(dataset, tmp_path):
+    save_all(tmp_path, [f"{name}_ADF.png" for name in IDS])
+    (results,) = find_results(tmp_path, replace(dataset, pairs=dataset.pairs[:3]), PLAIN)
+    assert (results.label, list(results.images), results.notes) == ("ADF", IDS[:3], ())
+
+
 @pytest.mark.parametrize(
     ("names", "message"),
     [

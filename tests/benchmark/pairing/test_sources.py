@@ -97,6 +97,13 @@ def test_real_layouts_pair_as_their_manifests_say(name, tmp_path):
     assert found == listed
 
 
+def test_patients_called_a_and_b_are_not_the_two_sources(tmp_path):
+    save_all(tmp_path, [f"patient_{p}/{m}.png" for p in "AB" for m in ("ct", "mr")])
+    assert paired(read_dataset(tmp_path, PLAIN), tmp_path) == [
+        (f"patient_{p}", f"patient_{p}/ct.png", f"patient_{p}/mr.png") for p in "AB"
+    ]
+
+
 def test_splits(tmp_path):
     save_all(tmp_path, [f"{s}/{m}/1.png" for s in ("train", "test", "val") for m in ("ir", "vi")])
     default = read_dataset(tmp_path, PLAIN)
@@ -105,7 +112,7 @@ def test_splits(tmp_path):
     assert read_dataset(tmp_path, PLAIN, "Validation").pairs[0].a.path.parts[-3] == "val"
     every = read_dataset(tmp_path, PLAIN, "all")
     assert [pair.id for pair in every.pairs] == ["test/1", "train/1", "validation/1"]
-    with pytest.raises(InputError, match="no split 'dev'.*train"):
+    with pytest.raises(InputError, match=r"no split 'dev'.*train"):
         read_dataset(tmp_path, PLAIN, "dev")
 
 

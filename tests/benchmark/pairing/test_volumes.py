@@ -119,7 +119,7 @@ def test_nifti_lies_on_the_same_grid_as_dicom(name, tmp_path, mri):
 @pytest.mark.parametrize("name", ["ct.nii", "ct.tif"])
 def test_a_volume_without_a_window_asks_for_one(name, tmp_path, mri):
     ct = (save if name == "ct.tif" else save_nifti)(tmp_path / name, in_units(CT))
-    with pytest.raises(InputError, match="--data-range.*--window"):
+    with pytest.raises(InputError, match=r"--data-range.*--window"):
         pair_sources(ct, mri, PLAIN)
     for options in (WINDOWED, ReadOptions(data_range=(-100, 410))):
         np.testing.assert_array_equal(levels(pair_sources(ct, mri, options)), CT)

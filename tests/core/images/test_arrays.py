@@ -89,7 +89,7 @@ def test_twelve_bits_keep_their_precision():
 
 def test_sixteen_bits_need_a_quarter_of_the_scale():
     values = np.full((8, 8), 16383, np.uint16)
-    with pytest.raises(InputError, match="reaches only 16383.*--data-range"):
+    with pytest.raises(InputError, match=r"reaches only 16383.*--data-range"):
         load_image(values)
     assert load_image(values, 65535).pixels.max() == pytest.approx(63.747, abs=1e-3)
     values[-1, -1] += 1

@@ -78,6 +78,12 @@ def test_a_thumbnail_is_no_slice(tmp_path):
     np.testing.assert_array_equal(load_image(tmp_path / "x.tif").pixels, GREY)
 
 
+def test_channels_are_not_taken_for_slices(tmp_path):
+    path = save(tmp_path / "x.tif", np.stack([GREY] * 2), imagej=True, metadata={"axes": "CYX"})
+    with pytest.raises(InputError, match="channels"):
+        open_planes(path)
+
+
 def test_a_volume_is_not_taken_for_its_first_slice(tmp_path):
     with pytest.raises(InputError, match="volume of 5 slices"):
         load_image(save(tmp_path / "x.tif", np.stack([GREY] * 5)))
@@ -115,7 +121,7 @@ def test_the_limit_is_judged_from_the_header_and_can_be_raised(tmp_path):
     content[16:24] = struct.pack(">II", 20_000, 10_000)
     content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
     path.write_bytes(content)
-    with pytest.raises(InputError, match="200 megapixels.*--max-pixels"):
+    with pytest.raises(InputError, match=r"200 megapixels.*--max-pixels"):
         load_image(path)
     assert open_planes(path, max_pixels=200_000_000)[0].size == (10_000, 20_000)
     assert PIL.Image.MAX_IMAGE_PIXELS

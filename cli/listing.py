@@ -1,0 +1,81 @@
+"""`fusionmetrics list`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fusionmetrics.names import look_up
+
+if TYPE_CHECKING:
+    from fusionmetrics.methods import Method
+    from fusionmetrics.tables import Table
+
+
+def list_(
+    what: Annotated[str, typer.Argument(metavar="metrics|profiles|methods|datasets")],
+    format: Annotated[
+        str, typer.Option(metavar="NAME", help="table, csv, markdown, latex or html.")
+    ] = "table",
+) -> None:
+    """List the metrics, profiles, methods or datasets."""
+    lists = {"metrics": _metrics, "profiles": _profiles, "methods": _methods, "datasets": _datasets}
+    sys.stdout.write(look_up(what, lists, "list")().render(format))
+
+
+def _metrics() -> "Table":
+    from fusionmetrics.catalogue import metrics
+    from fusionmetrics.tables import Table
+
+    rows = [
+        (m.id, m.title, m.direction, "{:g}..{:g}".format(*m.default.range), " ".join(m.variants))
+        for m in metrics().values()
+    ]
+    note = "Choose with --metrics, naming a variant as id:variant, such as en,ag:central."
+    return Table(["Id", "Metric", "Better", "Range", "Variants"], rows, [note])
+
+
+def _profiles() -> "Table":
+    from fusionmetrics.profiles import profiles
+    from fusionmetrics.tables import Table
+
+    rows = [(p.name, p.description, p.colour, " ".join(p.metrics)) for p in profiles().values()]
+    return Table(["Name", "Follows", "Colour", "Metrics"], rows, ["Choose one with --profile."])
+
+
+def _methods() -> "Table":
+    from fusionmetrics.methods import methods
+    from fusionmetrics.tables import Table
+
+    known = methods().values()
+    rows = [(m.id, m.label, _state(m), _options(m)) for m in known]
+    notes = [
+        "Give options as id[name=value,...]. All take output=plain, truncate, peak or stretch.",
+        *(f"{m.id}: {text}" for m in known for text in (m.note, m.missing_weights) if text),
+    ]
+    return Table(["Id", "Method", "State", "Options and defaults"], rows, notes)
+
+
+def _state(method: "Method") -> str:
+    return "control" if method.control else "no weights yet" if method.missing_weights else "ready"
+
+
+def _options(method: "Method") -> str:
+    defaults = {name: option.default for name, option in method.options.items()}
+    return " ".join(
+        name if default is None else f"{name}={default}"
+        for name, default in defaults.items()
+        if (name, default) != ("output", "plain")
+    )
+
+
+def _datasets() -> "Table":
+    from fusionmetrics.benchmark.datasets import datasets
+    from fusionmetrics.tables import Table
+
+    known = datasets().values()
+    rows = [
+        (d.name, d.description, ", ".join(f"{count} {split}" for split, count in d.splits.items()))
+        for d in known
+    ]
+    return Table(["Name", "Images", "Pairs"], rows, [f"{d.name}: {d.credit}." for d in known])

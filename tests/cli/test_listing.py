@@ -1,0 +1,40 @@
+"""`fusionmetrics list`, `--help` and `--version`."""
+
+import csv
+import subprocess
+import sys
+
+import pytest
+from command_line import call, refusal
+
+from fusionmetrics.benchmark.datasets import datasets
+from fusionmetrics.catalogue import metrics
+from fusionmetrics.cli.app import VERBS
+from fusionmetrics.methods import methods
+from fusionmetrics.profiles import profiles
+from fusionmetrics.version import VERSION
+
+
+@pytest.mark.parametrize("declared", [metrics, profiles, methods, datasets])
+def test_everything_declared_is_listed(declared):
+    _, *rows = csv.reader(call("list", declared.__name__, "--format", "csv").out.splitlines())
+    assert [row[0] for row in rows] == list(declared())
+
+
+def test_a_method_without_its_weights_stays_listed_with_the_remedy(tmp_path, monkeypatch):
+    monkeypatch.setenv("FUSIONMETRICS_WEIGHTS", str(tmp_path))
+    assert f"dlf: {methods()['dlf'].missing_weights}" in call("list", "methods").out
+
+
+def test_an_unknown_list():
+    assert "Did you mean 'metrics'" in refusal("list", "metric")
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_every_verb_has_help(verb):
+    assert f"Usage: fusionmetrics {verb}" in call(verb, "--help").out
+
+
+def test_the_package_runs_as_a_module():
+    command = [sys.executable, "-m", "fusionmetrics", "--version"]
+    assert subprocess.check_output(command, text=True) == f"fusionmetrics {VERSION}\n"

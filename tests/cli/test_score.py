@@ -1,0 +1,153 @@
+"""`fusionmetrics score`, and the shell round it."""
+
+import csv
+import json
+import math
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from command_line import call, refusal
+from pictures import mean_of, save, scene
+
+import fusionmetrics as fm
+from fusionmetrics.images import load_image
+
+A, B = scene(1), scene(2)
+FUSED = mean_of(A, B)
+FEW = ("--metrics", "en,crr")
+
+
+@pytest.fixture
+def files(tmp_path):
+    return [save(tmp_path / f"{name}.png", p) for name, p in {"ir": A, "vi": B, "f": FUSED}.items()]
+
+
+@pytest.fixture
+def folders(tmp_path):
+    for number in range(1, 13):
+        a, b = scene(number), scene(100 + number)
+        save(tmp_path / f"ir/{number}.png", a)
+        save(tmp_path / f"vi/{number:03}.bmp", b)
+        save(tmp_path / f"mine/{number:02}.png", mean_of(a, b))
+    return [tmp_path / name for name in ("ir", "vi", "mine")]
+
+
+def test_csv_holds_the_library_s_values_and_the_signature_goes_to_stderr(files):
+    status, out, err = call("score", *files, "--format", "csv")
+    expected = fm.score(A, B, fused=FUSED)
+    heading, *rows = csv.reader(out.splitlines())
+    assert (status, heading) == (0, ["pair", "metric", "value"])
+    assert {metric: float(value) for _, metric, value in rows} == dict(expected)
+    assert expected.signature in err
+
+
+@pytest.mark.parametrize("format", ["table", "markdown", "latex", "html"])
+def test_tables_show_values_and_signature(format, files):
+    out = call("score", *files, *FEW, "--format", format).out
+    assert f"{fm.en(FUSED):.4f}" in out
+    assert "metrics:en,crr" in out
+
+
+def test_folders_come_in_natural_order_whatever_the_threads(folders, monkeypatch):
+    outputs = []
+    for threads in ("1", "3"):
+        monkeypatch.setenv("FUSIONMETRICS_THREADS", threads)
+        outputs.append(json.loads(call("score", *folders, *FEW, "--format", "json").out))
+    assert outputs[0] == outputs[1]
+    expected = {str(n): fm.en(mean_of(scene(n), scene(100 + n))) for n in range(1, 13)}
+    assert [(pair, row["en"]) for pair, row in outputs[0]["pairs"].items()] == [*expected.items()]
+    assert outputs[0]["mean"]["en"] == pytest.approx(np.mean([*expected.values()]))
+
+
+def test_a_mean_hides_neither_an_undefined_value_nor_a_missing_result(folders):
+    save(folders[2] / "03.png", A * 0)
+    (folders[2] / "07.png").unlink()
+    status, out, err = call("score", *folders, *FEW)
+    assert status == 0
+    assert next(line for line in out.splitlines() if line.startswith("Mean")).endswith("NaN")
+    for text in (out, err):
+        assert text.count("crr is undefined (NaN) for 3:") == 1
+        assert "missing for 1 of 12 pairs: 7." in text
+    assert json.loads(call("score", *folders, *FEW, "--format", "json").out)["mean"]["crr"] is None
+    rows = csv.DictReader(call("score", *folders, *FEW, "--format", "csv").out.splitlines())
+    assert [row["pair"] for row in rows if math.isnan(float(row["value"]))] == ["3"]
+
+
+def test_maps(files, tmp_path):
+    assert call("score", *files, "--metrics", "en,qabf", "--maps", tmp_path / "maps").status == 0
+    (drawn,) = (tmp_path / "maps").iterdir()
+    assert (drawn.name, load_image(drawn).pixels.ndim) == ("ir_qabf.png", 3)
+    assert "qabf" in refusal("score", *files, *FEW, "--maps", tmp_path / "maps")
+
+
+@pytest.mark.parametrize(
+    "ranges",
+    [
+        ["a=1020", "fused=-1,1"],
+        ["a=0:1020,fused=-1:1"],
+        ["1020", "255", "-1,1"],
+        ["1020,255,-1:1"],
+    ],
+)
+def test_a_range_for_each_image(ranges, files, tmp_path):
+    a = save(tmp_path / "a.png", A.astype(np.uint16) * 4)
+    fused = save(tmp_path / "f.tif", FUSED / 127.5 - 1)
+    given = [part for text in ranges for part in ("--data-range", text)]
+    document = json.loads(call("score", a, files[1], fused, *FEW, *given, "--format", "json").out)
+    assert document["mean"] == dict(fm.score(A, B, fused=FUSED, metrics=FEW[1]))
+    assert "0..1020" in document["signature"]
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        (("--metrics", "qabff"), "Did you mean 'qabf'"),
+        (("--profile", "nobody"), "standard"),
+        (("--format", "xls"), "json"),
+        (("--data-range", "wide"), "Cannot read --data-range"),
+        (("--data-range", "0"), "positive maximum"),
+        (("--data-range", "c=1"), "a, b, fused"),
+        (("--data-range", "1", "--data-range", "a=1"), "once for all"),
+        (("--window", "40"), "Cannot read --window"),
+        (("--window", "40,0"), "width"),
+        (("--window", "40,400"), "neither source"),
+        (("--fit", "pad"), "crop, resize"),
+        (("--max-pixels", "3000"), "--max-pixels 3072"),
+    ],
+)
+def test_a_wrong_option_gets_one_message(option, message, files):
+    assert message in refusal("score", *files, *option)
+
+
+def test_files_and_folders_do_not_mix(files, folders):
+    assert "two folders" in refusal("score", files[0], folders[1], files[2])
+    assert "a result for each" in refusal("score", *folders[:2], files[2])
+
+
+def test_several_methods_are_not_taken_for_one(folders, tmp_path):
+    for method in ("ADF", "GFF"):
+        save(tmp_path / f"flat/1_{method}.png", FUSED)
+    assert "ADF, GFF" in refusal("score", *folders[:2], tmp_path / "flat")
+
+
+def modules_loaded_by(*arguments):
+    code = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
+        "from fusionmetrics.cli import main; main()"
+    )
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, check=True)
+    return set(done.stderr.decode().split())
+
+
+def test_score_loads_nothing_heavy_that_it_does_not_need(files):
+    assert not modules_loaded_by("score", *files, *FEW) & {"torch", "pandas", "matplotlib"}
+
+
+@pytest.mark.parametrize(
+    "command", ["--help", "list metrics", "list profiles", "list methods", "list datasets"]
+)
+def test_help_and_list_load_nothing_heavy(command):
+    heavy = {"numba", "torch", "pandas", "scipy", "matplotlib"}
+    assert not modules_loaded_by(*command.split()) & heavy
