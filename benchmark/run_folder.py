@@ -4,12 +4,15 @@ import csv
 import io
 import json
 import os
+from array import array
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.errors import InputError
 from fusionmetrics.tables import from_spreadsheet_text, spreadsheet_text
 
@@ -117,23 +120,19 @@ class Run:
 
     def source(self, pair: str, role: Literal["a", "b"]) -> "Image | None":
         """A source image, or None if the dataset has since moved or changed."""
-        from fusionmetrics.benchmark.hashing import pair_digest
-
         found = self._sources.get(pair)
-        try:
-            if found and pair_digest(found) == self.pairs[pair].digest:
+        with suppress(InputError, OSError):
+            if found and digest(found.a.digest(), found.b.digest()) == self.pairs[pair].digest:
                 return getattr(found, role).read()
-        except InputError:
-            pass
         return None
 
     @cached_property
     def _sources(self) -> "dict[str, Pair]":
-        from fusionmetrics.benchmark.plan import open_sources
+        from fusionmetrics.benchmark.inputs import Inputs
 
         try:
-            return {pair.id: pair for pair in open_sources(self.options).pairs}
-        except InputError:
+            return {pair.id: pair for pair in Inputs.from_record(self.options).sources().pairs}
+        except (InputError, KeyError):
             return {}
 
     def files(self) -> dict[str, bytes]:
@@ -197,24 +196,25 @@ def csv_bytes(columns: Iterable[str], rows: Iterable[tuple[Iterable[str], float]
 
 
 def _frame(content: bytes, columns: tuple[str, ...]) -> "pd.DataFrame":
+    # Not `read_csv`, whose guesses (a pair called 007 or NA, a float's last digit) vary by release.
     import pandas as pd
 
-    *names, number = columns
+    rows = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline=""))
+    names: list[str] = []
+    numbers, plain = array("d"), cache(from_spreadsheet_text)
     try:
-        frame = pd.read_csv(
-            io.BytesIO(content),
-            usecols=columns,
-            # Categories, so that each name is unescaped once. A pair may be called 007 or NA.
-            dtype=dict.fromkeys(names, "category") | {number: float},
-            keep_default_na=False,
-            na_values={number: ["nan", ""]},
-            float_precision="round_trip",
+        if tuple(next(rows, ())) != columns:
+            raise ValueError("the heading differs")
+        for *cells, number in filter(None, rows):
+            names += map(plain, cells)
+            numbers.append(float(number))
+        width = len(columns) - 1
+        parts = [pd.Series(names[start::width], dtype=str) for start in range(width)]
+        return pd.DataFrame(
+            dict(zip(columns, [*parts, pd.Series(numbers, dtype=float)], strict=True))
         )
-    except ValueError as error:
+    except (ValueError, csv.Error) as error:
         raise InputError(
             f"A table of this run has been changed, and no longer reads as {','.join(columns)} "
             f"({error}). Give the run's command again to mend it."
         ) from error
-    for name in names:
-        frame[name] = frame[name].map(from_spreadsheet_text).astype(str)
-    return frame

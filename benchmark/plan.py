@@ -1,0 +1,154 @@
+"""What a run is to compute, and the keys under which each piece is stored."""
+
+import pickle
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cached_property
+from typing import NamedTuple
+
+from fusionmetrics.benchmark.entrants import Entrant
+from fusionmetrics.benchmark.file_names import file_names
+from fusionmetrics.benchmark.hashing import digest
+from fusionmetrics.benchmark.output import FUSED
+from fusionmetrics.benchmark.pairing import Dataset, ImageRef, Results
+from fusionmetrics.benchmark.run_folder import MethodInfo, MetricInfo, PairInfo
+from fusionmetrics.benchmark.workers.messages import Input, Job
+from fusionmetrics.errors import InputError
+from fusionmetrics.images.levels import range_for
+from fusionmetrics.methods import Choice
+from fusionmetrics.names import fold
+from fusionmetrics.profiles import Profile
+from fusionmetrics.version import VERSION
+
+
+class Place(NamedTuple):
+    """Where a cell's image belongs in the run folder, and the hash of all that decides it."""
+
+    pair: str
+    label: str
+    path: str
+    key: str
+
+
+class Plan:
+    """Making one hashes every input, and fetches any weights that are missing."""
+
+    def __init__(
+        self, dataset: Dataset, entrants: dict[str, Entrant], profile: Profile, jpeg: int | None
+    ) -> None:
+        self.dataset, self.entrants, self.profile, self.jpeg = dataset, entrants, profile, jpeg
+        self.sources = {pair.id: (_hashed(pair.a), _hashed(pair.b)) for pair in dataset.pairs}
+        self.results = {
+            label: {pair: _hashed(image) for pair, image in entrant.images.items()}
+            for label, entrant in entrants.items()
+            if isinstance(entrant, Results)
+        }
+        files = file_names(self.sources)
+        self.pairs = {
+            pair.id: PairInfo(pair.group, f"{files[pair.id]}.png", digest(a.digest, b.digest))
+            for pair, (a, b) in zip(dataset.pairs, self.sources.values(), strict=True)
+        }
+        (top,) = file_names([dataset.name]).values()
+        self.methods = {
+            label: self._describe(entrants[label], f"{FUSED}/{top}/{folder}")
+            for label, folder in file_names(entrants).items()
+        }
+        self.metrics = {
+            each.key: MetricInfo(each.label, each.direction, each.definition)
+            for each in profile.conventions
+        }
+        #: What each metric's values are stored under.
+        self.metric_keys = {
+            key: digest(key, metric.definition, profile.colour, jpeg, VERSION)[:16]
+            for key, metric in self.metrics.items()
+        }
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of the dataset: its pairs' names, groups and content, and how they are read."""
+        return digest([(name, pair.group, pair.digest) for name, pair in self.pairs.items()])
+
+    @cached_property
+    def signature(self) -> str:
+        images = (source.image for pair in self.sources.values() for source in pair)
+        ranges = (each.window or range_for(each.plane.dtype, each.data_range) for each in images)
+        signature = self.profile.signature(filter(None, ranges))
+        return f"{signature}|jpeg:{self.jpeg}" if self.jpeg else signature
+
+    @cached_property
+    def identity(self) -> str:
+        """Equal for two runs that ask for the same scores."""
+        methods = [(label, asdict(info)) for label, info in self.methods.items()]
+        return digest(self.dataset.name, self.fingerprint, methods, self.metric_keys)
+
+    def places(self) -> Iterator[Place]:
+        """Every cell that can have an image, pair by pair."""
+        for pair in self.pairs:
+            for label in self.methods:
+                if label not in self.results or pair in self.results[label]:
+                    yield self.place(pair, label)
+
+    def place(self, pair: str, label: str) -> Place:
+        method, info = self.methods[label], self.pairs[pair]
+        results = self.results.get(label)
+        maker = method.origin["fingerprint"] if results is None else results[pair].digest
+        key = f"{info.digest} {maker[:32]} {VERSION}"
+        return Place(pair, label, f"{method.folder}/{info.file}", key)
+
+    def job(self, timeout: float | None) -> Job:
+        choices = {label: it for label, it in self.entrants.items() if isinstance(it, Choice)}
+        return Job(
+            {label: _pickled(choice, f"The method {label}") for label, choice in choices.items()},
+            {label: self.methods[label].origin["fingerprint"] for label in choices},
+            _pickled(self.profile, "One of your metrics"),
+            self.jpeg,
+            timeout,
+        )
+
+    def _describe(self, entrant: Entrant, folder: str) -> MethodInfo:
+        if isinstance(entrant, Results):
+            content = {pair: result.digest for pair, result in self.results[entrant.label].items()}
+            return MethodInfo(
+                title=entrant.label,
+                folder=folder,
+                lossy=any(image.lossy for image in entrant.images.values()),
+                origin={"fingerprint": digest(content)},
+            )
+        entrant.prepare()
+        origin = entrant.describe()
+        shown = ("title", "control", "stretched", "parameters", "note", "options")
+        return MethodInfo(
+            folder=folder,
+            trained_on_these_pairs=any(map(self._overlaps, entrant.method.trained_on)),
+            **{name: origin.pop(name) for name in shown},
+            origin=origin,
+        )
+
+    def _overlaps(self, trained_on: str) -> bool:
+        """Whether "name" or "name:split" may cover a pair. One of no known split may be in any."""
+        splits = {fold(pair.split) for pair in self.dataset.pairs}
+        name, _, split = trained_on.rpartition(":")
+        ours = fold(self.dataset.name)
+        if _last_part(trained_on) == ours:
+            return True
+        return _last_part(name) == ours and bool(splits & {fold(split), ""} or split == "all")
+
+
+def _last_part(name_or_path: str) -> str:
+    return fold(name_or_path.rstrip("/").rpartition("/")[2])
+
+
+def _hashed(image: ImageRef) -> Input:
+    return Input(image, image.digest())
+
+
+def _pickled(thing: object, subject: str) -> bytes:
+    import cloudpickle
+
+    try:
+        return cloudpickle.dumps(thing)
+    except (pickle.PicklingError, TypeError, ValueError, RuntimeError, AttributeError) as error:
+        raise InputError(
+            f"{subject} cannot be sent to the worker processes ({error}). Create that object "
+            "inside the function, or put both in a file and name it as file.py:function."
+        ) from error

@@ -1,0 +1,65 @@
+"""From the store to a `Run`, in an order that does not depend on how the work went."""
+
+import platform
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from typing import Any
+
+from fusionmetrics.benchmark.notes import Remarks
+from fusionmetrics.benchmark.plan import Plan
+from fusionmetrics.benchmark.run_folder import SCORE_COLUMNS, TIME_COLUMNS, Failure, Run, csv_bytes
+from fusionmetrics.benchmark.store import Store
+from fusionmetrics.benchmark.workers.messages import Failed
+from fusionmetrics.version import VERSION
+
+_LIBRARIES = ("numpy", "scipy", "numba", "pillow", "pywavelets", "scikit-image", "torch")
+
+
+def summarise(
+    plan: Plan, store: Store, failed: list[Failed], notes: list[str], options: Mapping[str, Any]
+) -> Run:
+    reasons = {(each.label, each.pair): each.reason for each in failed}
+    for label, results in plan.results.items():
+        missing = plan.pairs.keys() - results.keys()
+        reasons |= {(label, pair): "its result file is missing" for pair in missing}
+    cells = [(label, pair) for label in plan.methods for pair in plan.pairs]
+    name, remarks, times = plan.dataset.name, Remarks(), []
+
+    def scores() -> Iterator[tuple[tuple[str, ...], float]]:
+        for label, pair in cells:
+            if (label, pair) in reasons:
+                continue
+            entry = store.entry(plan.place(pair, label).path)
+            if entry.seconds is not None:
+                times.append(((name, label, pair), entry.seconds))
+            for note in entry.notes:
+                remarks.add(note, label, pair)
+            for metric, key in plan.metric_keys.items():
+                value, reason = entry.scores[key]
+                if reason:
+                    undefined = f"{plan.metrics[metric].label} is undefined (NaN): {reason}"
+                    remarks.add(undefined.rstrip(".") + ".", label, pair)
+                yield (name, label, pair, metric), value
+
+    scores_csv = csv_bytes(SCORE_COLUMNS, scores())
+    return Run(
+        folder=store.folder,
+        dataset=name,
+        fingerprint=plan.fingerprint,
+        signature=plan.signature,
+        credit=plan.dataset.credit,
+        methods=plan.methods,
+        metrics=plan.metrics,
+        pairs=plan.pairs,
+        failures=[Failure(*cell, reasons[cell]) for cell in cells if cell in reasons],
+        notes=[*notes, *remarks.sentences()],
+        options=dict(options),
+        versions={
+            "fusionmetrics": VERSION,
+            "python": platform.python_version(),
+            **{library: version(library) for library in _LIBRARIES},
+        },
+        identity=plan.identity,
+        scores_csv=scores_csv,
+        times_csv=csv_bytes(TIME_COLUMNS, times),
+    )
