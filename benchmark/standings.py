@@ -31,7 +31,8 @@ class Standings:
         self.run = run
         self.notes: list[str] = []
         self.metrics = list(run.metrics)
-        values, self._present = _arrange(run)
+        #: Every score, as metrics × pairs × methods.
+        self.cube, self._present = _arrange(run)
         real = [name for name, info in run.methods.items() if not info.control]
         self.controls = [name for name in run.methods if name not in real]
         #: The pairs that every ranked method has a result for.
@@ -43,7 +44,10 @@ class Standings:
         self._note_missing_results()
 
         #: For each metric, pairs × methods, without the pairs that do not count for it.
-        self.values = {key: self._counted(key, values[key]) for key in self.metrics}
+        self.values = {
+            key: self._counted(key, pd.DataFrame(values, *self._present.axes))
+            for key, values in zip(self.metrics, self.cube, strict=True)
+        }
         #: Methods × metrics; NaN where a value that should count is undefined.
         self.means = pd.DataFrame(
             {key: self._means(key) for key in self.metrics}, list(run.methods), dtype=float
@@ -161,8 +165,8 @@ class Standings:
         return means
 
 
-def _arrange(run: Run) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
-    """Pairs × methods of values for each metric, and of whether there is a result at all."""
+def _arrange(run: Run) -> tuple[np.ndarray, pd.DataFrame]:
+    """The scores as metrics × pairs × methods, and as pairs × methods whether there are any."""
     metrics, pairs, methods = (pd.Index(list(x)) for x in (run.metrics, run.groups, run.methods))
     scores = run.scores
     at = np.array(
@@ -177,8 +181,7 @@ def _arrange(run: Run) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     cube[tuple(at[:, known])] = scores["value"].to_numpy(float)[known]
     present = np.zeros(cube.shape[1:], bool)
     present[tuple(at[1:, known])] = True
-    values = {key: pd.DataFrame(cube[i], pairs, methods) for i, key in enumerate(metrics)}
-    return values, pd.DataFrame(present, pairs, methods)
+    return cube, pd.DataFrame(present, pairs, methods)
 
 
 def _decimals(means: pd.Series) -> int:

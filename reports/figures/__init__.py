@@ -1,0 +1,1 @@
+"""Figures for a paper: each function returns a Matplotlib figure."""

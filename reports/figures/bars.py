@@ -1,0 +1,84 @@
+"""A metric's means as bars, with their intervals."""
+
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+
+from fusionmetrics.benchmark.leaderboard import number_text
+from fusionmetrics.reports.comparison import Runs, compare
+from fusionmetrics.reports.figures.canvas import (
+    COLUMN_WIDTH,
+    EDGE,
+    FAINT,
+    INK,
+    LINE,
+    new_canvas,
+)
+from fusionmetrics.reports.figures.curves import left_out
+from fusionmetrics.reports.figures.lettering import fitted, text_width
+from fusionmetrics.reports.inference import interval_note, intervals
+
+_HALF_BAR = 0.37
+_CONTROL_COLOUR = "#c8c8c8"
+
+
+def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
+    """Means from zero with 95% intervals, best first, and the controls below in grey."""
+    comparison = compare(runs)
+    key = comparison.metric(metric)
+    merits = comparison.merit(key, comparison.means[key])
+    methods, controls = (
+        sorted(comparison.comparable(key, names), key=lambda name: -merits[name])
+        for names in (comparison.ranked, comparison.controls)
+    )
+    rows = {name: i + 0.6 * (name in controls) for i, name in enumerate(methods + controls)}
+    means, bounds = comparison.means[key], intervals(comparison, key).dropna()
+    labels = [fitted(name, 0.38 * width) for name in rows]
+    numbers = [number_text(means[name], comparison.digits[key]) for name in rows]
+    last = max(rows.values(), default=0)
+
+    with new_canvas(comparison, width) as canvas:
+        axes = canvas.axes(
+            LINE * (last + 1.4),
+            left=2 * EDGE + max(map(text_width, labels), default=0.1),
+            right=3 * EDGE + max(map(text_width, numbers), default=0),
+            xlabel=fitted(comparison.head(key), width / 2),
+            ylim=(last + 0.7, -0.7),
+            yticks=[],
+        )
+        drawn = [name for name in rows if np.isfinite(means[name])]
+        bars = PolyCollection(
+            [_bar(means[name], rows[name]) for name in drawn],
+            facecolors=[_CONTROL_COLOUR if n in controls else canvas.style(n).color for n in drawn],
+            linewidths=0,
+        )
+        bars.sticky_edges.x.append(0)
+        axes.add_collection(bars)
+        spans = [
+            [(x, rows[name]) for x in bounds.loc[name]] for name in drawn if name in bounds.index
+        ]
+        # A white line under each black one keeps it visible on dark bars.
+        for colour, thickness in (("white", 1.7), (INK, 0.8)):
+            axes.add_collection(LineCollection(spans, colors=colour, linewidths=thickness))
+        axes.autoscale(axis="x")
+        axes.locator_params("x", nbins=5)
+        axes.grid(axis="x")
+
+        across = axes.get_yaxis_transform()
+        for (name, y), label, number in zip(rows.items(), labels, numbers, strict=True):
+            look = {
+                "transform": across,
+                "va": "center_baseline",
+                "color": FAINT if name in controls else INK,
+            }
+            axes.text(-0.02, y, label, ha="right", **look)
+            axes.text(1.02, y, number, **look)
+        canvas.note(
+            f"{interval_note(comparison)} {'Grey: controls. ' * bool(controls)}{left_out(comparison, key)}"
+        )
+        return canvas.finish()
+
+
+def _bar(length: float, y: float) -> list[tuple[float, float]]:
+    top, bottom = y - _HALF_BAR, y + _HALF_BAR
+    return [(0, top), (length, top), (length, bottom), (0, bottom)]

@@ -1,0 +1,188 @@
+"""The look that all figures share.
+
+Sizes are in inches and set by hand: that gives exact column widths, and spares Matplotlib's
+layout pass, which would double the time of a figure.
+"""
+
+import io
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from fusionmetrics.images.writing import write_atomically
+from fusionmetrics.reports.comparison import Comparison
+from fusionmetrics.reports.figures.lettering import FONT_SIZE, families, fitted, text_width
+from fusionmetrics.reports.figures.palette import CONTROL, Style, method_styles
+
+COLUMN_WIDTH = 3.5
+PAGE_WIDTH = 7.16
+DPI = 300
+EDGE = 0.05
+LINE = 0.135  # of text
+INK, FAINT, RULE = "#222222", "#666666", "#e4e4e4"
+
+_SMALL = 6.0
+_KEY_WIDTH = 0.36  # a legend entry's sample and gaps
+_SETTINGS: dict[Any, Any] = {
+    "font.size": FONT_SIZE,
+    "text.parse_math": False,
+    "text.usetex": False,
+    "text.color": INK,
+    "axes.titlesize": FONT_SIZE,
+    "axes.labelsize": FONT_SIZE + 0.5,
+    "axes.linewidth": 0.5,
+    "axes.edgecolor": FAINT,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.use_mathtext": False,
+    "grid.color": RULE,
+    "grid.linewidth": 0.5,
+    "lines.linewidth": 0.8,
+    "lines.markersize": 2.8,
+    "lines.markeredgewidth": 0,
+    **{
+        f"{axis}tick.major.{k}": v
+        for axis in "xy"
+        for k, v in (("size", 2), ("width", 0.5), ("pad", 2))
+    },
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+    "savefig.dpi": DPI,
+    "savefig.bbox": None,
+    "pdf.fonttype": 42,  # publishers refuse Type 3
+}
+
+
+class PaperFigure(Figure):
+    """A figure that keeps its settings when it is saved later."""
+
+    settings: dict[Any, Any]
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        with mpl.rc_context(self.settings):
+            super().savefig(*args, **kwargs)
+
+
+class Canvas:
+    """A figure that grows downwards: each call takes the next strip of it."""
+
+    def __init__(self, comparison: Comparison, width: float, settings: dict[Any, Any]) -> None:
+        self.figure = PaperFigure((width, 1), dpi=100)
+        self.figure.settings = settings
+        self.width = width
+        self._comparison = comparison
+        self._styles = method_styles(comparison.all_methods)
+        self._depth = EDGE
+        self._boxes: list[tuple[Axes, float, float, float, float]] = []
+
+    def style(self, method: str) -> Style:
+        return CONTROL if method in self._comparison.controls else self._styles[method]
+
+    def axes(
+        self,
+        height: float,
+        *,
+        left: float = 0.55,
+        right: float = 0.1,
+        above: float = 0.04,
+        below: float = 0.34,
+        **options: Any,
+    ) -> Axes:
+        """Axes of this height, with these margins for their labels."""
+        axes = self.figure.add_axes((0, 0, 1, 1), **options)
+        self._depth += above + height
+        self._boxes.append((axes, left, self._depth, self.width - left - right, height))
+        self._depth += below
+        return axes
+
+    def legend(self, handles: Mapping[str, Artist]) -> None:
+        """Method names under the plot, in as many columns as fit."""
+        if not handles:
+            return
+        room = self.width - 2 * EDGE
+        labels = [fitted(name, room / 2 - _KEY_WIDTH) for name in handles]
+        rows = next(n for n in range(1, len(labels) + 1) if _legend_width(labels, n) <= room)
+        legend = self.figure.legend(
+            list(handles.values()),
+            [""] * len(labels),  # or a name that starts with "_" would be hidden
+            loc="upper center",
+            bbox_to_anchor=(self.width / 2, -self._depth),
+            bbox_transform=self._from_top_left(),
+            ncols=ceil(len(labels) / rows),
+            frameon=False,
+            borderpad=0,
+            borderaxespad=0,
+            labelspacing=0.3,
+            handlelength=2.2,
+            handletextpad=0.4,
+            columnspacing=0.9,
+            markerscale=1.3,
+        )
+        for text, label in zip(legend.get_texts(), labels, strict=True):
+            text.set_text(label)
+        self._depth += rows * LINE + 0.03
+
+    def note(self, text: str) -> None:
+        """Small print under the figure."""
+        text = fitted(text, float("inf"))
+        if text:
+            per_line = int(0.93 * len(text) * (self.width - 2 * EDGE) / text_width(text, _SMALL))
+            for line in textwrap.wrap(text, per_line):
+                self._depth += 0.105
+                at = EDGE, 0.02 - self._depth
+                self.figure.text(
+                    *at, line, size=_SMALL, color=FAINT, transform=self._from_top_left()
+                )
+
+    def finish(self) -> Figure:
+        height = self._depth + EDGE
+        self.figure.set_size_inches(self.width, height)
+        for axes, left, depth, wide, tall in self._boxes:
+            axes.set_position(
+                (left / self.width, 1 - depth / height, wide / self.width, tall / height)
+            )
+        return self.figure
+
+    def _from_top_left(self) -> mpl.transforms.Transform:
+        corner = mpl.transforms.ScaledTranslation(0, 1, self.figure.transFigure)
+        return self.figure.dpi_scale_trans + corner
+
+
+@contextmanager
+def new_canvas(comparison: Comparison, width: float = COLUMN_WIDTH) -> Iterator[Canvas]:
+    """A canvas, with our settings in force while it is drawn on."""
+    run = comparison.run
+    texts = [run.dataset, *run.methods, *run.groups, *(m.label for m in run.metrics.values())]
+    settings = _SETTINGS | {"font.family": families(texts)}
+    with mpl.rc_context(settings):
+        yield Canvas(comparison, width, settings)
+
+
+def save_figure(figure: Figure, path: Path, dpi: int = DPI) -> None:
+    """Write a PNG or a PDF, with the same bytes for the same figure."""
+    content = io.BytesIO()
+    if path.suffix == ".pdf":
+        figure.savefig(content, format="pdf", metadata={"CreationDate": None})
+    else:
+        figure.savefig(content, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+    write_atomically(path, content.getvalue())
+
+
+def _legend_width(labels: Sequence[str], rows: int) -> float:
+    # Matplotlib fills the columns evenly, the first ones taking one entry more.
+    columns = ceil(len(labels) / rows)
+    size, longer = divmod(len(labels), columns)
+    starts = [i * size + min(i, longer) for i in range(columns + 1)]
+    return sum(
+        _KEY_WIDTH + max(map(text_width, labels[starts[i] : starts[i + 1]])) for i in range(columns)
+    )

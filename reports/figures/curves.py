@@ -1,0 +1,92 @@
+"""A metric's values on every pair: in the pairs' order, and sorted."""
+
+from math import ceil
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from fusionmetrics.benchmark.standings import name_list
+from fusionmetrics.reports.comparison import Comparison, Runs, compare
+from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, Canvas, new_canvas
+from fusionmetrics.reports.figures.lettering import fitted, text_width
+
+_HEIGHT = 1.85
+_MARKERS_PER_LINE = 30
+_TICK_SPACING = 0.115
+
+
+def per_pair_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
+    """One line for each method across the pairs. A missing value is a gap."""
+    comparison = compare(runs)
+    key = comparison.metric(metric)
+    methods = [*comparison.ranked, *comparison.incomplete] or comparison.controls
+    values = comparison.values[key][methods].reindex(comparison.pairs)
+    with new_canvas(comparison, width) as canvas:
+        positions, labels, upright = _pair_ticks(comparison.pairs, width - 0.65)
+        below = 0.34 if upright else 0.25 + max(map(text_width, labels))
+        axes = canvas.axes(_HEIGHT, below=below)
+        axes.set_xticks(positions, labels, rotation=0 if upright else 90)
+        axes.set(xlim=(-0.5, max(len(values), 1) - 0.5), xlabel="Pair")
+        _draw(canvas, axes, comparison, key, values.reset_index(drop=True))
+        return canvas.finish()
+
+
+def cumulative_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
+    """The field's curves: at (x, y), a share x of the pairs score y or less."""
+    comparison = compare(runs)
+    key = comparison.metric(metric)
+    values = comparison.values[key][
+        comparison.comparable(key, comparison.ranked or comparison.controls)
+    ]
+    shares = np.arange(1, len(values) + 1) / max(len(values), 1)
+    with new_canvas(comparison, width) as canvas:
+        axes = canvas.axes(_HEIGHT, xlim=(0, 1.02), xlabel="Cumulative share of the pairs")
+        ordered = pd.DataFrame(np.sort(values.to_numpy(), axis=0), shares, values.columns)
+        _draw(canvas, axes, comparison, key, ordered)
+        canvas.note(left_out(comparison, key))
+        return canvas.finish()
+
+
+def left_out(comparison: Comparison, key: str) -> str:
+    """Which pairs and methods a summary of this metric lacks."""
+    methods = [*comparison.ranked, *comparison.incomplete]
+    lacking = [name for name in methods if name not in comparison.comparable(key)]
+    counted, total = len(comparison.values[key]), len(comparison.run.groups)
+    notes = [f"Over {counted} of {total} pairs."] if counted < total else []
+    notes += [f"Not shown, for lack of values: {name_list(lacking)}."] if lacking else []
+    return " ".join(notes)
+
+
+def _draw(
+    canvas: Canvas, axes: Axes, comparison: Comparison, key: str, values: pd.DataFrame
+) -> None:
+    step = ceil(len(values) / _MARKERS_PER_LINE) or 1
+    crowded = step > 2
+    lines: dict[str, Line2D] = {}
+    for place, name in enumerate(values):
+        (lines[name],) = axes.plot(
+            values.index,
+            values[name].where(np.isfinite(values[name])),
+            **canvas.style(name)._asdict(),
+            linewidth=0.5 if crowded else 0.75,
+            markevery=(place % step, step * (1 + crowded)),
+            zorder=3 - place / values.shape[1],  # the leaders on top
+        )
+    axes.set_ylabel(fitted(comparison.head(key), _HEIGHT))
+    axes.locator_params("y", nbins=6)
+    axes.grid(axis="y")
+    canvas.legend(lines)
+    if infinite := [name for name in values if np.isinf(values[name]).any()]:
+        canvas.note(f"Infinite values are not drawn: {name_list(infinite)}.")
+
+
+def _pair_ticks(pairs: list[str], room: float) -> tuple[range, list[str], bool]:
+    """Where to name pairs, their names, and whether those stand upright."""
+    widest = max(map(text_width, pairs), default=0)
+    upright = widest < 0.3
+    spacing = widest + 0.05 if upright else _TICK_SPACING
+    positions = range(0, len(pairs), ceil(len(pairs) * spacing / room) or 1)
+    return positions, [fitted(pairs[i], 0.7) for i in positions], upright

@@ -1,0 +1,65 @@
+"""Users' names in figures: in a font that has their script, and short enough to fit."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+from matplotlib.textpath import text_to_path
+
+from fusionmetrics.tables.model import one_line
+
+FAMILY = "DejaVu Sans"  # Matplotlib ships it
+FONT_SIZE = 7.0
+
+
+def families(texts: Iterable[str]) -> list[str]:
+    """Our font, then installed ones for the characters that it lacks."""
+    needed = {_family_with(char) for char in set("".join(texts))}
+    return [FAMILY, *sorted(family for family in needed if family and family != FAMILY)]
+
+
+def fitted(name: str, inches: float, size: float = FONT_SIZE) -> str:
+    """`name` on one line, cut in the middle if it is wider than `inches`.
+
+    A character that no installed font has is given by its code point.
+    """
+    name = "".join(
+        char if _family_with(char) else f"[U+{ord(char):04X}]" for char in one_line(name)
+    )
+    text, keep = name, min(len(name), 200)
+    while text_width(text, size) > inches and keep > 2:
+        keep -= 1
+        text = f"{name[: keep - keep // 2]}…{name[-(keep // 2) :]}"
+    return text
+
+
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    """In inches."""
+    return sum(map(_advance, text)) * size / 72
+
+
+@cache
+def _advance(char: str) -> float:
+    font = FontProperties([_family_with(char) or FAMILY], size=1)
+    twice, once = (
+        text_to_path.get_text_width_height_descent(char * n, font, ismath=False)[0] for n in (2, 1)
+    )
+    return twice - once
+
+
+@cache
+def _family_with(char: str) -> str | None:
+    if char.isascii() or get_font(findfont(FontProperties([FAMILY]))).get_char_index(ord(char)):
+        return FAMILY
+    plain = [font for font in fontManager.ttflist if font.style == "normal" and font.weight == 400]
+    for font in sorted(
+        plain, key=lambda font: ("Sans" not in font.name, len(font.name), font.name)
+    ):
+        if "Last Resort" in font.name:
+            continue
+        try:
+            if get_font(font.fname).get_char_index(ord(char)):
+                return font.name
+        except (OSError, RuntimeError):  # uninstalled since Matplotlib listed it, or unreadable
+            continue
+    return None

@@ -1,0 +1,64 @@
+"""Fill the page's template."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from fusionmetrics.reports.contents import Section
+from fusionmetrics.reports.inference import group_count, too_few_groups
+from fusionmetrics.reports.page.gallery import Gallery, data_address
+from fusionmetrics.reports.pictures import SOURCES
+from fusionmetrics.tables import Table
+from fusionmetrics.version import VERSION
+
+
+def page_html(
+    folder: Path, sections: Sequence[Section], galleries: Sequence[Gallery], overview: Table | None
+) -> str:
+    """The page, holding the figures that have been saved in `folder`."""
+    environment = Environment(
+        loader=PackageLoader("fusionmetrics.reports.page", ""),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("page.jinja").render(
+        sections=sections,
+        overview=overview,
+        viewers=[_viewer_data(*both) for both in zip(sections, galleries, strict=True)],
+        figure_address=lambda stem: data_address((folder / f"{stem}.png").read_bytes()),
+        group_count=group_count,
+        too_few_groups=too_few_groups,
+        version=VERSION,
+    )
+
+
+def _viewer_data(section: Section, gallery: Gallery) -> dict[str, Any]:
+    comparison = section.comparison
+    run = comparison.run
+    first_two = [*comparison.ranked, *comparison.incomplete, *comparison.controls][:2]
+    names = list(run.methods)
+    start = [len(SOURCES) + names.index(name) for name in first_two]
+    return {
+        "pairs": list(run.pairs),
+        "sources": list(SOURCES.values()),
+        "methods": names,
+        "start": [*start, 0, 1][:2],
+        "metrics": [
+            {
+                "head": comparison.head(key),
+                "direction": metric.direction,
+                "digits": comparison.digits[key],
+            }
+            for key, metric in run.metrics.items()
+        ],
+        # As bytes, since JSON has no NaN or infinity: metrics × pairs × methods.
+        "scores": b64encode(np.ascontiguousarray(comparison.cube, "<f8").tobytes()).decode(),
+        "images": gallery.addresses(),
+        "embedded": gallery.embedded,
+    }

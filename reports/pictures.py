@@ -1,0 +1,32 @@
+"""A run's images as 8-bit arrays, for showing. Each is None where it can no longer be read."""
+
+from typing import Literal
+
+import numpy as np
+
+from fusionmetrics.benchmark.run_folder import Run
+from fusionmetrics.errors import InputError
+from fusionmetrics.images import Image, load_image
+
+SOURCES: dict[Literal["a", "b"], str] = {"a": "Source A", "b": "Source B"}
+
+
+def source_picture(run: Run, pair: str, role: Literal["a", "b"]) -> np.ndarray | None:
+    image = run.source(pair, role)
+    return None if image is None else _eight_bits(image)
+
+
+def fused_picture(run: Run, method: str, pair: str) -> np.ndarray | None:
+    if any(failure[:2] == (method, pair) for failure in run.failures):
+        return None
+    try:
+        # The run has allowed the image's size already.
+        image = load_image(run.image_path(method, pair), 65535, max_pixels=2**62)
+    except InputError:
+        return None
+    return _eight_bits(image)
+
+
+def _eight_bits(image: Image) -> np.ndarray:
+    pixels = image.pixels
+    return pixels if pixels.dtype == np.uint8 else np.rint(pixels).astype(np.uint8)
