@@ -201,9 +201,10 @@ def _reason(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-    places = [
-        f" ({Path(frame.filename).name}, line {frame.lineno})"
-        for frame in traceback.extract_tb(error.__traceback__)
-        if not frame.filename.startswith(str(Path(__file__).parent)) and is_users(frame.filename)
-    ]
-    return text[:_REASON_LENGTH] + (places[-1] if places else "")
+    place = ""
+    for frame in traceback.extract_tb(error.__traceback__):
+        if frame.filename.startswith("<") and not frame.filename.startswith("<frozen"):
+            place = f" (in {frame.name}, line {frame.lineno})"  # Pickled code has no file.
+        elif is_users(frame.filename) and frame.filename != __file__:
+            place = f" ({Path(frame.filename).name}, line {frame.lineno})"
+    return text[:_REASON_LENGTH] + place

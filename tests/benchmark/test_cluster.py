@@ -1,0 +1,93 @@
+"""Against a real Dask scheduler and two worker processes, all on loopback."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+from runs import make_pairs, run, wait_until
+
+from fusionmetrics.errors import InputError
+
+pytest.importorskip("distributed")
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """The scheduler's address, and the processes: the scheduler, then the workers."""
+    processes, file = [], tmp_path / "scheduler.json"
+
+    def dask(*arguments):
+        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", file]
+        processes.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
+
+    dask("scheduler", "--port", "0")
+    for _ in range(2):
+        dask("worker", "--nthreads", "1", "--local-directory", tmp_path)
+    try:
+        wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
+        yield json.loads(file.read_text())["address"], processes
+    finally:
+        for process in processes:
+            kill_family(process)
+
+
+def kill_family(process):
+    if process.poll() is None:
+        children = psutil.Process(process.pid).children()
+        process.kill()
+        process.wait()
+        for child in children:
+            child.kill()
+
+
+def test_scores_equal_a_local_runs_though_a_worker_is_killed(cluster, tmp_path):
+    address, (_, *workers) = cluster
+    data, gate, seen = make_pairs(tmp_path / "data", 8), tmp_path / "gate", tmp_path / "seen"
+    seen.mkdir()
+
+    def gated(a, b):
+        (seen / str(os.getpid())).touch()
+        while not gate.exists():
+            time.sleep(0.05)
+        if round(float(a[0, 0]) * 255) == 5:
+            os._exit(3)
+        return (a + b) / 2
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            options = {"scheduler": address, "jobs": None}
+            running = thread.submit(run, data, ["dwt", gated], tmp_path / "far", **options)
+            wait_until(lambda: len(list(seen.iterdir())) == 2 or running.done())
+            kill_family(workers[0])
+        finally:
+            gate.touch()
+        far = running.result()
+
+    near = run(data, ["dwt", gated], tmp_path / "near")
+    assert far.scores_csv == near.scores_csv
+    assert far.failures == near.failures == [("gated", "5", "its worker died with exit status 3")]
+    assert far.image_path("dwt", "8").read_bytes() == near.image_path("dwt", "8").read_bytes()
+
+
+@pytest.mark.slow
+def test_losing_the_scheduler_gets_a_message(cluster, tmp_path):
+    address, (scheduler, *_) = cluster
+    begun = tmp_path / "begun"
+
+    def waits(a, b):
+        begun.touch()
+        time.sleep(600)
+
+    with ThreadPoolExecutor(1) as thread:
+        data, options = make_pairs(tmp_path / "data"), {"scheduler": address, "jobs": None}
+        running = thread.submit(run, data, [waits], tmp_path / "out", **options)
+        wait_until(lambda: begun.exists() or running.done())
+        kill_family(scheduler)
+        with pytest.raises(InputError, match="same command again"):
+            running.result()
