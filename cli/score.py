@@ -1,7 +1,6 @@
 """`fusionmetrics score`."""
 
 import sys
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +8,7 @@ import typer
 
 from fusionmetrics.cli import options
 from fusionmetrics.cli.progress import each, warn_of
-from fusionmetrics.errors import InputError, UndefinedWarning
+from fusionmetrics.errors import InputError
 
 if TYPE_CHECKING:
     from fusionmetrics.benchmark.pairing import Dataset, Pair, ReadOptions, Results
@@ -37,9 +36,10 @@ def score(
     max_pixels: options.MaxPixels = None,
 ) -> None:
     """Score a fused image, volume or folder against its two sources."""
-    from fusionmetrics import profiles, scoring
+    from fusionmetrics import profiles
     from fusionmetrics.benchmark.pairing import pair_sources
     from fusionmetrics.cli.score_sheet import Scored, Sheet, checked_format
+    from fusionmetrics.scoring import Scorer
 
     chosen, format = profiles.select(metrics, profile), checked_format(format)
     mapped = _mapped(chosen) if maps else []
@@ -50,17 +50,13 @@ def score(
 
     def scored(pair: "Pair") -> Scored:
         images = pair.a.read(), pair.b.read(), results.images[pair.id].read()
-        scores = scoring.score(*images[:2], fused=images[2], profile=chosen)
+        scores = Scorer(*images[:2], profile=chosen, memory=0).quietly(images[2])
         for key in mapped:
             if maps and key not in scores.undefined:
                 _draw_map(key, *images, maps / f"{pair.id}_{key.replace(':', '-')}.png")
         return Scored(pair.id, dict(scores), dict(scores.undefined), [i.range for i in images])
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UndefinedWarning)  # the sheet says it, naming the pairs
-        rows = each(
-            scored, [pair for pair in dataset.pairs if pair.id in results.images], "Scoring"
-        )
+    rows = each(scored, [pair for pair in dataset.pairs if pair.id in results.images], "Scoring")
     sheet = Sheet(chosen, rows, notes)
     warn_of(sheet.undefined_notes())
     sys.stdout.write(sheet.render(format))

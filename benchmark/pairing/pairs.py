@@ -8,7 +8,6 @@ from typing import Any
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import MAX_PIXELS, DataRange, Image
-from fusionmetrics.images.formats import open_planes
 from fusionmetrics.images.image import Range, Size
 from fusionmetrics.images.planes import Plane
 from fusionmetrics.images.resizing import FITS
@@ -77,28 +76,6 @@ class ImageRef:
             content = _volume_hash(self.path, self.path.stat().st_ctime_ns)
         settings = self.plane.index, self.data_range, self.window, self.fit
         return hashlib.sha256(f"{content} {settings}".encode()).hexdigest()
-
-    def describe(self) -> dict[str, Any]:
-        """JSON from which `from_description` opens the same image again."""
-        settings = {
-            "slice": self.plane.index,
-            "data_range": self.data_range,
-            "window": self.window,
-            "fit": self.fit,
-        }
-        given = {name: value for name, value in settings.items() if value is not None}
-        return {"path": str(self.path), **given}
-
-    @classmethod
-    def from_description(cls, described: dict[str, Any]) -> "ImageRef":
-        planes = open_planes(Path(described["path"]), max_pixels=2**63)  # it passed a limit before
-        data_range, window, fit = map(described.get, ("data_range", "window", "fit"))
-        return cls(
-            planes[described.get("slice", 0)],
-            data_range and tuple(data_range),
-            window and tuple(window),
-            fit and (fit[0], tuple(fit[1])),
-        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ import sys
 import zlib
 
 import numpy as np
+import PIL.Image
 import pytest
 from command_line import call, refusal
 from pictures import FORMS, mean_of, save, save_all, save_as, scene
@@ -128,8 +129,6 @@ def test_pet_and_mri_fuse_in_colour_with_the_methods_luma(verb, tmp_path):
 @pytest.mark.parametrize("verb", ["score", "run"])
 @pytest.mark.parametrize("fit", ["crop", "resize"])
 def test_a_result_of_another_size_is_fitted_only_on_request(fit, verb, tmp_path):
-    import PIL.Image
-
     a, b = scene(1, (440, 320)), scene(2, (440, 320))
     fused = mean_of(a, b)[:432]
     lay_out(tmp_path, a, b, fused)

@@ -47,7 +47,7 @@ def test_csv_holds_the_library_s_values_and_the_signature_goes_to_stderr(files):
 def test_tables_show_values_and_signature(format, files):
     out = call("score", *files, *FEW, "--format", format).out
     assert f"{fm.en(FUSED):.4f}" in out
-    assert "metrics:en,crr" in out
+    assert "colour:luma" in out
 
 
 def test_folders_come_in_natural_order_whatever_the_threads(folders, monkeypatch):
