@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import pandas as pd
 
-from fusionmetrics.benchmark.run_folder import Run
+from fusionmetrics.benchmark.run_folder import MethodInfo, Run
 from fusionmetrics.benchmark.standings import Standings
 from fusionmetrics.tables import Cell, Column, Table
 
@@ -14,9 +14,9 @@ from fusionmetrics.tables import Cell, Column, Table
 MethodColumn = tuple[Column, Mapping[str, Cell]]
 
 _FLAGS = {
-    "stretched": "Output stretched to the full range, which alone raises EN and other metrics.",
-    "lossy": "Scored from lossy (JPEG) files; compression moves scores, unlike in lossless rows.",
-    "trained_on_these_pairs": "Trained on pairs of this dataset, so its scores are optimistic.",
+    "stretched": "Output stretched: that alone raises EN and other metrics.",
+    "lossy": "Scored from lossy files: JPEG compression alone moves scores.",
+    "trained_on_these_pairs": "Trained on pairs of this dataset: its scores are optimistic.",
 }
 LEGEND = "↑ higher is better, ↓ lower. Mean rank is over the metrics; equal as printed is a tie."
 
@@ -120,6 +120,14 @@ def rank_column(standings: Standings) -> MethodColumn:
     return Column("Mean rank", numeric=True), _marked(ranks, 2, merits)
 
 
+def remarks_on(method: MethodInfo) -> list[str]:
+    """What must be said wherever a method's scores show. A colon ends the gist of each."""
+    remarks = [text for flag, text in _FLAGS.items() if getattr(method, flag)]
+    if note := method.note.rstrip("."):
+        remarks.append(f"{note[0].upper()}{note[1:]}.")
+    return remarks
+
+
 def number_cell(value: float, digits: int) -> Cell:
     return Cell(number_text(value, digits), float(value))
 
@@ -141,11 +149,11 @@ def _marked(values: pd.Series, digits: int, merits: pd.Series) -> dict[str, Cell
 
 
 def _name_cell(name: str, all_standings: Sequence[Standings]) -> Cell:
-    remarks = []
-    for standings in all_standings:
-        if info := standings.run.methods.get(name):
-            where = f"On {standings.run.dataset}: " if len(all_standings) > 1 else ""
-            remarks += [where + text for flag, text in _FLAGS.items() if getattr(info, flag)]
-            if info.note:
-                remarks.append(f"{info.note[0].upper()}{info.note[1:].rstrip('.')}.")
+    runs = [standings.run for standings in all_standings if name in standings.run.methods]
+    said = {run.dataset: remarks_on(run.methods[name]) for run in runs}
+    remarks = [
+        remark if all(remark in others for others in said.values()) else f"On {dataset}: {remark}"
+        for dataset, own in said.items()
+        for remark in own
+    ]
     return Cell(name, remarks=tuple(dict.fromkeys(remarks)))

@@ -44,10 +44,7 @@ class Standings:
         self._note_missing_results()
 
         #: For each metric, pairs × methods, without the pairs that do not count for it.
-        self.values = {
-            key: self._counted(key, pd.DataFrame(values, *self._present.axes))
-            for key, values in zip(self.metrics, self.cube, strict=True)
-        }
+        self.values = {key: self._counted(key) for key in self.metrics}
         #: Methods × metrics; NaN where a value that should count is undefined.
         self.means = pd.DataFrame(
             {key: self._means(key) for key in self.metrics}, list(run.methods), dtype=float
@@ -61,6 +58,10 @@ class Standings:
         self.ranks = merits.rank(ascending=False, na_option="bottom")
         self.mean_rank = self.ranks.mean(axis=1).astype(float)
         self.ranked = list(self.mean_rank.sort_values(kind="stable").index)
+
+    def all_values(self, key: str) -> pd.DataFrame:
+        """Pairs × methods of a metric, whether they count or not."""
+        return pd.DataFrame(self.cube[self.metrics.index(key)], *self._present.axes)
 
     def head(self, key: str) -> str:
         """A metric's label with its arrow."""
@@ -127,9 +128,9 @@ class Standings:
                 "on the pairs that all methods have, use fusionmetrics report --common-pairs."
             )
 
-    def _counted(self, key: str, values: pd.DataFrame) -> pd.DataFrame:
+    def _counted(self, key: str) -> pd.DataFrame:
         """Drop, for all methods alike, the pairs on which a ranked one has no value."""
-        values = values.loc[self.pairs]
+        values = self.all_values(key).loc[self.pairs]
         judges = self.ranked or [name for name in values if self.pair_counts[name]]
         undefined = (values.isna() & self._present.loc[self.pairs])[judges]
         undefined = undefined.loc[:, ~undefined.all()]  # never defined: n/a, at no cost to others

@@ -1,15 +1,15 @@
 # ruff: noqa: TID252
 from .comparison import compare as compare
 from .comparison import compare_datasets as compare_datasets
+from .figures.agreement import agreement_figure as agreement_figure
 from .figures.bars import bars_figure as bars_figure
+from .figures.critical_difference import critical_difference_figure as critical_difference_figure
 from .figures.curves import cumulative_figure as cumulative_figure
 from .figures.curves import per_pair_figure as per_pair_figure
 from .figures.grid import Region as Region
 from .figures.grid import comparison_figure as comparison_figure
 from .figures.quality_time import quality_time_figure as quality_time_figure
 from .figures.radar import radar_figure as radar_figure
-from .figures.rankings import agreement_figure as agreement_figure
-from .figures.rankings import critical_difference_figure as critical_difference_figure
 from .run_figures import draw_run_figures as draw_run_figures
 from .score_tables import ablation_table as ablation_table
 from .score_tables import cost_table as cost_table

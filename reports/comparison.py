@@ -8,11 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from fusionmetrics.benchmark.hashing import content_digest, digest
 from fusionmetrics.benchmark.run_folder import Run, load_run
 from fusionmetrics.benchmark.standings import Standings
 from fusionmetrics.errors import InputError
 from fusionmetrics.names import look_up
 from fusionmetrics.reports.merging import merge_by_dataset
+from fusionmetrics.version import VERSION
 
 _OneRun: TypeAlias = "Run | Comparison | str | os.PathLike[str]"
 #: A run, its folder or a comparison, or several of them.
@@ -26,9 +28,15 @@ class Comparison(Standings):
 
     def __init__(self, run: Run, all_methods: Sequence[str], seed: int, **choices: Any) -> None:
         super().__init__(run, **choices)
+        self._choices = choices
         self.all_methods = all_methods
         self.seed = seed
         self.groups = pd.Series(run.groups, dtype=object)
+
+    def digest(self) -> str:
+        """A hash of all that a figure of the scores depends on."""
+        files = [content_digest(content) for content in self.run.files().values()]
+        return digest(VERSION, files, self.all_methods, self.seed, self._choices)
 
     def method(self, name: str) -> str:
         return _find(name, self.run.methods, "method")

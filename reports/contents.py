@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 
 from fusionmetrics.reports import score_tables, statistics_tables
 from fusionmetrics.reports.comparison import Comparison
+from fusionmetrics.reports.figures.agreement import agreement_figure
 from fusionmetrics.reports.figures.bars import bars_figure
+from fusionmetrics.reports.figures.critical_difference import critical_difference_figure
 from fusionmetrics.reports.figures.curves import cumulative_figure, per_pair_figure
 from fusionmetrics.reports.figures.grid import Region, comparison_figure
 from fusionmetrics.reports.figures.quality_time import quality_time_figure, timed_methods
 from fusionmetrics.reports.figures.radar import radar_figure, radar_metrics
-from fusionmetrics.reports.figures.rankings import agreement_figure, critical_difference_figure
 from fusionmetrics.reports.inference import rank_test
 from fusionmetrics.reports.naming import metric_stems
 from fusionmetrics.tables import Table
@@ -27,6 +28,8 @@ class Plot:
     caption: str
     draw: Callable[[], Figure]
     metric: str | None = None
+    #: Drawn from the scores and times alone, so it is up to date while they are the same.
+    from_scores: bool = True
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,9 @@ def plots_of(
     """Every figure that can be drawn."""
     # Drawn at once, so that a wrong pair or region is refused before anything is written.
     grid = comparison_figure(comparison, pairs, regions)
-    yield Plot("comparison", "The sources and each method's result", lambda: grid)
+    yield Plot(
+        "comparison", "The sources and each method's result", lambda: grid, from_scores=False
+    )
     if radar_metrics(comparison):
         yield Plot("radar", "All metrics at once", partial(radar_figure, comparison))
     if not rank_test(comparison, None).obstacle:

@@ -107,8 +107,8 @@ def _fuller(one: Run, other: Run, method: str) -> Run:
     first, second = _scores(one, method), _scores(other, method)
     if any(first[cell] != second[cell] for cell in first.keys() & second.keys()):
         raise InputError(
-            f"Cannot merge the runs {one.folder} and {other.folder}: both have a method {method!r}, "
-            "with different scores. Run one of them under another label, as in Label=method."
+            f"Cannot merge the runs {one.folder} and {other.folder}: both have a method "
+            f"{method!r}, with different scores. Run one under another label, as in Label=method."
         )
     return other if len(second) > len(first) else one
 

@@ -79,7 +79,7 @@ def friedman_table(runs: Runs) -> Table:
 
 
 def ranks_table(runs: Runs) -> Table:
-    """Each method's rank within a group, averaged over the groups: what Friedman's test compares."""
+    """Each method's rank within a group, averaged over the groups, as in Friedman's test."""
     comparison = compare(runs)
     columns = []
     for key in (*comparison.metrics, None):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fusionmetrics.benchmark.file_names import file_names
+from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.catalogue import bibtex
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.writing import write_atomically
@@ -13,7 +14,7 @@ from fusionmetrics.reports.comparison import Comparison, Runs, as_list, compare_
 from fusionmetrics.reports.contents import Section, plots_of, tables_of
 from fusionmetrics.reports.figures.canvas import DPI, save_figure
 from fusionmetrics.reports.figures.grid import Regions, as_regions
-from fusionmetrics.reports.ledger import claim
+from fusionmetrics.reports.ledger import Ledger
 from fusionmetrics.reports.page.gallery import Gallery
 from fusionmetrics.reports.page.html import page_html
 from fusionmetrics.reports.score_tables import datasets_table
@@ -58,17 +59,26 @@ def write_report(
     overview = datasets_table(comparisons) if len(comparisons) > 1 else None
     texts = _texts(sections, overview)
     galleries = [Gallery(comparison.run, folder) for comparison in comparisons]
-    plots = {section.figure_stem(plot): plot for section in sections for plot in section.plots}
+    files = dict.fromkeys([PAGE, *texts, *(file for g in galleries for file in g.files)], "")
+    plots = {}
+    for section in sections:
+        state = digest(section.comparison.digest(), dpi)
+        for plot in section.plots:
+            names = [section.figure_stem(plot) + suffix for suffix in (".png", ".pdf")]
+            files |= dict.fromkeys(names, state if plot.from_scores else "")
+            plots[plot] = names
 
-    files = [PAGE, *texts, *(stem + suffix for stem in plots for suffix in (".png", ".pdf"))]
     try:
-        claim(folder / "report.files", {*files, *(file for g in galleries for file in g.files)})
+        ledger = Ledger(folder)
+        done = ledger.claim(files)
         for name, text in texts.items():
             _write(folder / name, text)
-        for stem, plot in plots.items():
-            figure = plot.draw()
-            for suffix in (".png", ".pdf"):
-                save_figure(figure, folder / (stem + suffix), dpi)
+        for plot, names in plots.items():
+            if not done.issuperset(names):
+                figure = plot.draw()
+                for name in names:
+                    save_figure(figure, folder / name, dpi)
+        ledger.record(files)
         _write(folder / PAGE, page_html(folder, sections, galleries, overview))
     except OSError as error:
         raise InputError(

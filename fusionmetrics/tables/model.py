@@ -69,11 +69,7 @@ class Table:
         self.legend = legend
         self.facts = dict(facts or {})
         self.blocks = dict(blocks or {})
-        remarks = dict.fromkeys(r for row in self.rows for cell in row for r in cell.remarks)
-        self._symbols = {
-            remark: _SYMBOLS[i % len(_SYMBOLS)] * (i // len(_SYMBOLS) + 1)
-            for i, remark in enumerate(remarks)
-        }
+        self._symbols = footnote_symbols(r for row in self.rows for c in row for r in c.remarks)
 
     def render(self, format: str = "table") -> str:
         """The table as text in one of `table_formats()`, ending in a line break."""
@@ -117,6 +113,14 @@ def table_formats() -> dict[str, str]:
     """Each format's name and module. A format is a module with `SUFFIX` and `render(table)`."""
     found = pkgutil.iter_modules(formats.__path__)
     return {module.name: f"{formats.__name__}.{module.name}" for module in found}
+
+
+def footnote_symbols(remarks: Iterable[str]) -> dict[str, str]:
+    """†, ‡, §, ¶, †† and so on, in the order in which the remarks first come."""
+    return {
+        remark: _SYMBOLS[i % len(_SYMBOLS)] * (i // len(_SYMBOLS) + 1)
+        for i, remark in enumerate(dict.fromkeys(remarks))
+    }
 
 
 def spans(columns: Iterable[Column]) -> list[tuple[str, int]]:

@@ -6,14 +6,7 @@ from matplotlib.figure import Figure
 
 from fusionmetrics.benchmark.leaderboard import number_text
 from fusionmetrics.reports.comparison import Runs, compare
-from fusionmetrics.reports.figures.canvas import (
-    COLUMN_WIDTH,
-    EDGE,
-    FAINT,
-    INK,
-    LINE,
-    new_canvas,
-)
+from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, INK, LINE, new_canvas
 from fusionmetrics.reports.figures.curves import left_out
 from fusionmetrics.reports.figures.lettering import fitted, text_width
 from fusionmetrics.reports.inference import interval_note, intervals
@@ -33,11 +26,11 @@ def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figu
     )
     rows = {name: i + 0.6 * (name in controls) for i, name in enumerate(methods + controls)}
     means, bounds = comparison.means[key], intervals(comparison, key).dropna()
-    labels = [fitted(name, 0.38 * width) for name in rows]
     numbers = [number_text(means[name], comparison.digits[key]) for name in rows]
     last = max(rows.values(), default=0)
 
     with new_canvas(comparison, width) as canvas:
+        labels = [canvas.label(name, 0.42 * width) for name in rows]
         axes = canvas.axes(
             LINE * (last + 1.4),
             left=2 * EDGE + max(map(text_width, labels), default=0.1),
@@ -73,9 +66,8 @@ def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figu
             }
             axes.text(-0.02, y, label, ha="right", **look)
             axes.text(1.02, y, number, **look)
-        canvas.note(
-            f"{interval_note(comparison)} {'Grey: controls. ' * bool(controls)}{left_out(comparison, key)}"
-        )
+        grey = " Grey: controls." if controls else ""
+        canvas.note(f"{interval_note(comparison)}{grey} {left_out(comparison, key)}")
         return canvas.finish()
 
 

@@ -5,9 +5,11 @@ layout pass, which would double the time of a figure.
 """
 
 import io
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -17,10 +19,18 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from fusionmetrics.benchmark.leaderboard import remarks_on
 from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.reports.comparison import Comparison
-from fusionmetrics.reports.figures.lettering import FONT_SIZE, families, fitted, text_width
+from fusionmetrics.reports.figures.lettering import (
+    FONT_SIZE,
+    families,
+    fitted,
+    printable,
+    text_width,
+)
 from fusionmetrics.reports.figures.palette import CONTROL, Style, method_styles
+from fusionmetrics.tables.model import footnote_symbols
 
 COLUMN_WIDTH = 3.5
 PAGE_WIDTH = 7.16
@@ -29,8 +39,8 @@ EDGE = 0.05
 LINE = 0.135  # of text
 INK, FAINT, RULE = "#222222", "#666666", "#e4e4e4"
 
-_SMALL = 6.0
-_KEY_WIDTH = 0.36  # a legend entry's sample and gaps
+_SMALL = 7.0
+_KEY_WIDTH = 0.37  # a legend entry's sample and gaps
 _SETTINGS: dict[Any, Any] = {
     "font.size": FONT_SIZE,
     "text.parse_math": False,
@@ -59,7 +69,6 @@ _SETTINGS: dict[Any, Any] = {
     "figure.constrained_layout.use": False,
     "savefig.dpi": DPI,
     "savefig.bbox": None,
-    "pdf.fonttype": 42,  # publishers refuse Type 3
 }
 
 
@@ -82,11 +91,23 @@ class Canvas:
         self.width = width
         self._comparison = comparison
         self._styles = method_styles(comparison.all_methods)
+        self._remarks = {
+            name: [re.split("[:;]", remark)[0].rstrip(".") for remark in remarks_on(info)]
+            for name, info in comparison.run.methods.items()
+        }
+        self._symbols = footnote_symbols(chain(*self._remarks.values()))
+        self._remarks_shown: set[str] = set()
         self._depth = EDGE
         self._boxes: list[tuple[Axes, float, float, float, float]] = []
 
     def style(self, method: str) -> Style:
         return CONTROL if method in self._comparison.controls else self._styles[method]
+
+    def label(self, method: str, inches: float) -> str:
+        """A method's name with its footnote symbols, which `finish` explains."""
+        self._remarks_shown.update(self._remarks[method])
+        symbols = "".join(f" {self._symbols[remark]}" for remark in self._remarks[method])
+        return fitted(method, inches - text_width(symbols)) + symbols
 
     def axes(
         self,
@@ -95,7 +116,7 @@ class Canvas:
         left: float = 0.55,
         right: float = 0.1,
         above: float = 0.04,
-        below: float = 0.34,
+        below: float = 0.37,
         **options: Any,
     ) -> Axes:
         """Axes of this height, with these margins for their labels."""
@@ -110,7 +131,7 @@ class Canvas:
         if not handles:
             return
         room = self.width - 2 * EDGE
-        labels = [fitted(name, room / 2 - _KEY_WIDTH) for name in handles]
+        labels = [self.label(name, room / 2 - _KEY_WIDTH - EDGE) for name in handles]
         rows = next(n for n in range(1, len(labels) + 1) if _legend_width(labels, n) <= room)
         legend = self.figure.legend(
             list(handles.values()),
@@ -122,8 +143,8 @@ class Canvas:
             frameon=False,
             borderpad=0,
             borderaxespad=0,
-            labelspacing=0.3,
-            handlelength=2.2,
+            labelspacing=0.2,
+            handlelength=2.0,
             handletextpad=0.4,
             columnspacing=0.9,
             markerscale=1.3,
@@ -134,17 +155,21 @@ class Canvas:
 
     def note(self, text: str) -> None:
         """Small print under the figure."""
-        text = fitted(text, float("inf"))
+        text = printable(text.strip())
         if text:
             per_line = int(0.93 * len(text) * (self.width - 2 * EDGE) / text_width(text, _SMALL))
             for line in textwrap.wrap(text, per_line):
-                self._depth += 0.105
+                self._depth += 0.11
                 at = EDGE, 0.02 - self._depth
                 self.figure.text(
                     *at, line, size=_SMALL, color=FAINT, transform=self._from_top_left()
                 )
 
     def finish(self) -> Figure:
+        shown = [remark for remark in self._symbols if remark in self._remarks_shown]
+        self.note(
+            " ".join(f"{self._symbols[remark]}\N{NO-BREAK SPACE}{remark}." for remark in shown)
+        )
         height = self._depth + EDGE
         self.figure.set_size_inches(self.width, height)
         for axes, left, depth, wide, tall in self._boxes:
@@ -163,7 +188,9 @@ def new_canvas(comparison: Comparison, width: float = COLUMN_WIDTH) -> Iterator[
     """A canvas, with our settings in force while it is drawn on."""
     run = comparison.run
     texts = [run.dataset, *run.methods, *run.groups, *(m.label for m in run.metrics.values())]
-    settings = _SETTINGS | {"font.family": families(texts)}
+    fonts = families(texts)
+    # Publishers ask for Type 42, but Matplotlib embeds only TrueType fonts rightly in that form.
+    settings = _SETTINGS | {"font.family": fonts, "pdf.fonttype": 3 if fonts[2:] else 42}
     with mpl.rc_context(settings):
         yield Canvas(comparison, width, settings)
 

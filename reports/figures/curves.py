@@ -15,7 +15,7 @@ from fusionmetrics.reports.figures.lettering import fitted, text_width
 
 _HEIGHT = 1.85
 _MARKERS_PER_LINE = 30
-_TICK_SPACING = 0.115
+_TICK_SPACING = 0.12
 
 
 def per_pair_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
@@ -23,10 +23,10 @@ def per_pair_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> 
     comparison = compare(runs)
     key = comparison.metric(metric)
     methods = [*comparison.ranked, *comparison.incomplete] or comparison.controls
-    values = comparison.values[key][methods].reindex(comparison.pairs)
+    values = comparison.all_values(key)[methods]
     with new_canvas(comparison, width) as canvas:
-        positions, labels, upright = _pair_ticks(comparison.pairs, width - 0.65)
-        below = 0.34 if upright else 0.25 + max(map(text_width, labels))
+        positions, labels, upright = _pair_ticks(list(values.index), width - 0.65)
+        below = 0.37 if upright else 0.27 + max(map(text_width, labels))
         axes = canvas.axes(_HEIGHT, below=below)
         axes.set_xticks(positions, labels, rotation=0 if upright else 90)
         axes.set(xlim=(-0.5, max(len(values), 1) - 0.5), xlabel="Pair")

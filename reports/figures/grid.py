@@ -74,7 +74,6 @@ def as_regions(given: Regions) -> list[Region]:
 class _Tile:
     """A picture, made no larger than it prints, and its regions at full resolution."""
 
-    caption: str
     pixels: np.ndarray | None = None
     shape: tuple[int, int] = (0, 0)
     crops: Sequence[np.ndarray] = ()
@@ -99,6 +98,7 @@ def comparison_figure(
     width = columns * (tile_width + _GAP) - _GAP + 2 * EDGE
 
     with new_canvas(comparison, width) as canvas:
+        captions = [*SOURCES.values(), *(canvas.label(name, tile_width) for name in methods)]
         for pair, boxes in shown.items():
             tiles = _tiles(comparison, pair, methods, boxes, round(tile_width * DPI))
             tall, wide = next((tile.shape for tile in tiles if tile.pixels is not None), (3, 4))
@@ -113,7 +113,7 @@ def comparison_figure(
                 left = column * (tile_width + _GAP) + (tile_width - wide * scale) / 2
                 _draw(axes, tile, boxes, (left, row * pitch, wide * scale, tall * scale))
                 at = left + wide * scale / 2, (row + 1) * pitch - 0.055
-                axes.text(*at, fitted(tile.caption, tile_width), ha="center")
+                axes.text(*at, captions[index], ha="center")
             axes.set(xlim=(0, width - 2 * EDGE), ylim=(rows * pitch, 0))
         return canvas.finish()
 
@@ -144,9 +144,9 @@ def _regions_by_pair(
 def _tiles(
     comparison: Comparison, pair: str, methods: list[str], boxes: list[Region], pixels_across: int
 ) -> list[_Tile]:
-    def tile(caption: str, picture: np.ndarray | None) -> _Tile:
+    def tile(picture: np.ndarray | None) -> _Tile:
         if picture is None:
-            return _Tile(caption)
+            return _Tile()
         tall, wide = picture.shape[:2]
         for box in boxes:
             if not (
@@ -160,11 +160,11 @@ def _tiles(
         small = PIL.Image.fromarray(picture)
         small.thumbnail((pixels_across, 2 * pixels_across), PIL.Image.Resampling.LANCZOS)
         crops = [picture[b.y : b.y + b.height, b.x : b.x + b.width].copy() for b in boxes]
-        return _Tile(caption, np.asarray(small), (tall, wide), crops)
+        return _Tile(np.asarray(small), (tall, wide), crops)
 
     run = comparison.run
-    sources = [tile(caption, source_picture(run, pair, role)) for role, caption in SOURCES.items()]
-    return sources + thread_map(lambda name: tile(name, fused_picture(run, name, pair)), methods)
+    sources = [tile(source_picture(run, pair, role)) for role in SOURCES]
+    return sources + thread_map(lambda name: tile(fused_picture(run, name, pair)), methods)
 
 
 def _draw(

@@ -8,26 +8,30 @@ from matplotlib.textpath import text_to_path
 
 from fusionmetrics.tables.model import one_line
 
-FAMILY = "DejaVu Sans"  # Matplotlib ships it
-FONT_SIZE = 7.0
+# Matplotlib ships both. The first matches the Times of most journals, and is embedded in a PDF
+# in a quarter of the time of the second.
+OWN_FAMILIES = ("STIXGeneral", "DejaVu Sans")
+FONT_SIZE = 8.0
 
 
 def families(texts: Iterable[str]) -> list[str]:
-    """Our font, then installed ones for the characters that it lacks."""
+    """Our fonts, then installed ones for the characters that they lack."""
     needed = {_family_with(char) for char in set("".join(texts))}
-    return [FAMILY, *sorted(family for family in needed if family and family != FAMILY)]
+    return [*OWN_FAMILIES, *sorted(f for f in needed if f and f not in OWN_FAMILIES)]
 
 
-def fitted(name: str, inches: float, size: float = FONT_SIZE) -> str:
-    """`name` on one line, cut in the middle if it is wider than `inches`.
-
-    A character that no installed font has is given by its code point.
-    """
-    name = "".join(
-        char if _family_with(char) else f"[U+{ord(char):04X}]" for char in one_line(name)
+def printable(text: str) -> str:
+    """On one line, with the code point of any character that no installed font has."""
+    return "".join(
+        char if _family_with(char) else f"[U+{ord(char):04X}]" for char in one_line(text)
     )
+
+
+def fitted(name: str, inches: float) -> str:
+    """A printable name, cut in the middle if it is wider than `inches`."""
+    name = printable(name)
     text, keep = name, min(len(name), 200)
-    while text_width(text, size) > inches and keep > 2:
+    while text_width(text) > inches and keep > 2:
         keep -= 1
         text = f"{name[: keep - keep // 2]}…{name[-(keep // 2) :]}"
     return text
@@ -40,7 +44,7 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
 
 @cache
 def _advance(char: str) -> float:
-    font = FontProperties([_family_with(char) or FAMILY], size=1)
+    font = FontProperties([_family_with(char) or OWN_FAMILIES[0]], size=1)
     twice, once = (
         text_to_path.get_text_width_height_descent(char * n, font, ismath=False)[0] for n in (2, 1)
     )
@@ -49,8 +53,9 @@ def _advance(char: str) -> float:
 
 @cache
 def _family_with(char: str) -> str | None:
-    if char.isascii() or get_font(findfont(FontProperties([FAMILY]))).get_char_index(ord(char)):
-        return FAMILY
+    for family in OWN_FAMILIES:
+        if get_font(findfont(FontProperties([family]))).get_char_index(ord(char)):
+            return family
     plain = [font for font in fontManager.ttflist if font.style == "normal" and font.weight == 400]
     for font in sorted(
         plain, key=lambda font: ("Sans" not in font.name, len(font.name), font.name)

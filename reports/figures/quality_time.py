@@ -1,13 +1,18 @@
 """Quality against time."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator
 
 from fusionmetrics.benchmark.standings import name_list
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.comparison import Comparison, Runs, compare
-from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, LINE, new_canvas
+from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, LINE, Canvas, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted, text_width
 
 
@@ -29,50 +34,47 @@ def quality_time_figure(
         raise InputError("No ranked method has a time. Results that came as files have none.")
     names.sort(key=lambda name: quality[name] * (1 if key else -1))  # from the bottom up
     times = 1000 * comparison.seconds()[names]
-    labels = [fitted(name, 0.3 * width) for name in names]
+    unbeaten = [
+        n for n in times.sort_values().index if merits[n] >= merits[names][times <= times[n]].max()
+    ]
     height = max(1.9, LINE * (len(names) + 1))
 
     with new_canvas(comparison, width) as canvas:
-        axes = canvas.axes(height, right=0.2 + EDGE + max(map(text_width, labels)), xscale="log")
+        labels = [canvas.label(name, 0.32 * width) for name in names]
+        axes = canvas.axes(height, right=0.3 + EDGE + max(map(text_width, labels)), xscale="log")
         axes.set(xlabel="Median time for a pair (ms)", xlim=(times.min() / 2, times.max() * 2))
         axes.set_ylabel(fitted(comparison.head(key), height) if key else "Mean rank (1 is best)")
         steps = (1, 2, 5) if times.max() / times.min() < 30 else (1,)
-        axes.xaxis.set(
-            major_locator=LogLocator(subs=steps, numticks=6), minor_locator=NullLocator()
-        )
+        axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=6))
         axes.xaxis.set_major_formatter("{x:,.10g}")
-        front = [
-            n
-            for n in times.sort_values().index
-            if merits[n] >= merits[names][times <= times[n]].max()
-        ]
-        axes.plot(times[front], quality[front], drawstyle="steps-post", color=FAINT, linewidth=0.6)
-        for name in names:
-            axes.plot(times[name], quality[name], **canvas.style(name)._asdict(), markersize=5.5)
+        axes.minorticks_off()
+        axes.step(times[unbeaten], quality[unbeaten], where="post", color=FAINT, linewidth=0.7)
         axes.yaxis.set_inverted(not key)
-
-        # Names stand in a column beside the plot, where they cannot overlap.
-        low, high = axes.get_ylim()
-        levels = _spread_out((quality[names].to_numpy() - low) / (high - low), 0.9 * LINE / height)
-        for name, label, level in zip(names, labels, levels, strict=True):
-            thread = {"color": canvas.style(name).color, "linewidth": 0.4, "alpha": 0.55}
-            edge = axes.get_xlim()[1]
-            axes.hlines(quality[name], times[name], edge, zorder=1, **thread)
-            axes.annotate(
-                label,
-                (edge, quality[name]),
-                (1.08, level),
-                textcoords="axes fraction",
-                va="center",
-                arrowprops={"arrowstyle": "-", "relpos": (0, 0.5), "shrinkA": 0, "shrinkB": 0}
-                | thread,
-            )
+        _draw_named_points(canvas, axes, times, quality[names], labels, height)
         lacking = [name for name in comparison.ranked if name not in names]
         canvas.note(
             "The grey steps join the methods that no faster one beats."
             + f" Without a time or a value: {name_list(lacking)}." * bool(lacking)
         )
         return canvas.finish()
+
+
+def _draw_named_points(
+    canvas: Canvas, axes: Axes, xs: pd.Series, ys: pd.Series, labels: list[str], height: float
+) -> None:
+    """The names stand in a column beside the plot, where they cannot overlap."""
+    for name in xs.index:
+        axes.plot(xs[name], ys[name], **canvas.style(name)._asdict(), markersize=5.5)
+    axes.autoscale_view()
+    points = (axes.transScale + axes.transLimits).transform(np.column_stack([xs, ys]))
+    levels = _spread_out(points[:, 1], 0.95 * LINE / height)
+    outside: dict[str, Any] = {"transform": axes.transAxes, "clip_on": False}
+    for name, label, (x, y), level in zip(xs.index, labels, points, levels, strict=True):
+        style = canvas.style(name)
+        thread = Line2D([x, 1, 1.08], [y, y, level], color=style.color, zorder=1, **outside)
+        thread.set(linewidth=0.3, marker=style.marker, markevery=[2], markersize=4)
+        axes.add_artist(thread)
+        axes.text(1.12, level, label, va="center_baseline", **outside)
 
 
 def _spread_out(levels: np.ndarray, gap: float) -> np.ndarray:
