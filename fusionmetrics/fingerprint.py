@@ -5,27 +5,18 @@ objects in memory (a notebook has no file, and a closure or a loaded model is no
 the weight and settings files that its code names.
 """
 
-import ast
 import hashlib
-import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from fusionmetrics.source_files import PACKAGE, imported_files, is_users, module_of, parsed
+from fusionmetrics.source_files import PACKAGE, data_files, imported_files, is_users, module_of
 from fusionmetrics.user_code import FileFunction
 from fusionmetrics.version import VERSION
-
-# Not logs or pictures, which a method may well write itself.
-DATA_SUFFIXES = (
-    *(".bin", ".ckpt", ".h5", ".joblib", ".keras", ".mat", ".npy", ".npz", ".onnx", ".pb"),
-    *(".pkl", ".pt", ".pth", ".safetensors", ".tar", ".ini", ".json", ".toml", ".yaml", ".yml"),
-)
 
 
 def code_fingerprint(function: Callable[..., Any], *settings: Any) -> str:
@@ -56,7 +47,7 @@ class _Digest:
         self.hash = hashlib.sha256()
         self.seen: dict[int, tuple[int, Any]] = {}
         self.files: dict[Path, str] = {}
-        self.data_names: set[str] = set()
+        self.texts: set[str] = set()
 
     def finish(self) -> str:
         """Add every file that was met, and return the hash."""
@@ -67,7 +58,7 @@ class _Digest:
         # Reinstalling a library rewrites its files, even if its version stays.
         self.add([library.stat().st_mtime_ns for library in libraries])
         users = [file for file in files if is_users(str(file))]
-        self.add(sorted(map(file_hash, self._data_files(users))))
+        self.add(sorted(map(file_hash, data_files(users, self.texts))))
         return self.hash.hexdigest()
 
     def add_module(self, module: ModuleType | None) -> None:
@@ -80,8 +71,8 @@ class _Digest:
         pending = [value]
         while pending:
             value = pending.pop()
-            if isinstance(value, str | Path) and str(value).lower().endswith(DATA_SUFFIXES):
-                self.data_names.add(str(value))
+            if isinstance(value, str | Path):
+                self.texts.add(str(value))
             if isinstance(value, bytes | bytearray):
                 self.hash.update(b"%d:%b" % (len(value), value))
             elif type(value) in (str, int, float, complex, bool, type(None)):
@@ -146,13 +137,6 @@ class _Digest:
             yield getattr(owner, "__bases__", ())
             yield [item for item in vars(owner).items() if _is_content(*item)]
 
-    def _data_files(self, sources: list[Path]) -> set[Path]:
-        """The data files that the code names, beside a source or in the working folder."""
-        names = self.data_names.union(*(_data_names(file.read_bytes()) for file in sources))
-        folders = {Path.cwd(), *(file.parent for file in sources)}
-        candidates = {folder / Path(name).expanduser() for folder in folders for name in names}
-        return {file for file in candidates if os.path.isfile(file)}  # noqa: PTH113
-
 
 def _named_in(code: CodeType, namespace: Mapping[str, Any]) -> list[tuple[str, Any]]:
     inner = [constant for constant in code.co_consts if isinstance(constant, CodeType)]
@@ -179,11 +163,3 @@ def _state(value: Any) -> Iterator[Any]:
         return
     for part in [recipe] if isinstance(recipe, str) else recipe:
         yield list(part) if isinstance(part, Iterator) else part
-
-
-@cache
-def _data_names(source: bytes) -> set[str]:
-    constants = (node.value for node in ast.walk(parsed(source)) if isinstance(node, ast.Constant))
-    return {
-        text for text in constants if isinstance(text, str) and text.lower().endswith(DATA_SUFFIXES)
-    }

@@ -1,6 +1,7 @@
-"""The files behind a function: what it imports, found without importing anything."""
+"""The files behind a function: what it imports and names, found without running anything."""
 
 import ast
+import os
 import site
 import sys
 import sysconfig
@@ -12,6 +13,12 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = __name__.partition(".")[0]
+
+# Weights and settings. Not logs or pictures, which a method may well write itself.
+_DATA_SUFFIXES = (
+    *(".bin", ".ckpt", ".h5", ".joblib", ".keras", ".mat", ".npy", ".npz", ".onnx", ".pb"),
+    *(".pkl", ".pt", ".pth", ".safetensors", ".tar", ".ini", ".json", ".toml", ".yaml", ".yml"),
+)
 
 
 def module_of(function: Callable[..., Any]) -> str:
@@ -58,8 +65,34 @@ def imported_files(starts: Iterable[tuple[Path, str]]) -> tuple[list[Path], list
     return list(files), list(libraries)
 
 
+def data_files(sources: list[Path], texts: set[str]) -> set[Path]:
+    """The weight and settings files that the sources' strings, or `texts`, name.
+
+    A path may be put together from up to three strings, and start beside a source or in the
+    working folder.
+    """
+    texts = texts.union(*(_strings(file.read_bytes()) for file in sources))
+    # Unlike pathlib's, these functions take any text at all for a path.
+    join, is_folder, is_file = os.path.join, os.path.isdir, os.path.isfile
+    paths = {os.path.expanduser(text) for text in texts} | {text.lstrip("/") for text in texts}  # noqa: PTH111
+    names = {path for path in paths if path.lower().endswith(_DATA_SUFFIXES)}
+    # A script that starts a run may read its record, which changes every time.
+    names = {name for name in names if Path(name).name != "run.json"}
+    folders = {Path.cwd(), *(file.parent for file in sources)}
+    for _ in range(2 if names else 0):
+        below = (join(folder, path) for folder in folders for path in paths)
+        folders |= {Path(path).resolve() for path in below if is_folder(path)}
+    return {folder / name for folder in folders for name in names if is_file(folder / name)}
+
+
 @cache
-def parsed(source: bytes) -> ast.Module:
+def _strings(source: bytes) -> set[str]:
+    constants = (node.value for node in ast.walk(_parsed(source)) if isinstance(node, ast.Constant))
+    return {text for text in constants if isinstance(text, str)}
+
+
+@cache
+def _parsed(source: bytes) -> ast.Module:
     """The syntax tree of a file; empty for one that is compiled or half written."""
     try:
         return ast.parse(source)
@@ -70,7 +103,7 @@ def parsed(source: bytes) -> ast.Module:
 @cache
 def _imports(source: bytes, package: str) -> list[str]:
     names = []
-    for node in _statements(parsed(source)):
+    for node in _statements(_parsed(source)):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and node.level <= package.count(".") + bool(package):

@@ -41,10 +41,10 @@ class Choice:
     @cached_property
     def weights(self) -> Path | None:
         """The weight file in use, fetched and verified if need be."""
-        declared = self.method.weights
+        declared, choose = self.method.weights, self.method.weights_for
         if declared is None:
             return None
-        file = self.given.get("weights") or declared
+        file = self.given.get("weights") or (choose(self.options) if choose else declared)
         if not isinstance(file, Path):
             return file.path()
         if not file.is_file():
@@ -163,7 +163,7 @@ def _find(name: str) -> Method:
     if method.id == name_of(function):  # A lambda or a model knows no name but this one.
         label = in_file.name if method.label == method.id else method.label
         method = replace(method, id=in_file.name, label=label)
-    return replace(method, function=in_file, builtin=False)
+    return replace(method, function=in_file)
 
 
 def _checked(method: Method, options: dict[str, Any]) -> dict[str, Any]:

@@ -30,6 +30,7 @@ class Method:
         min_size: The least height and width.
         trained_on: Datasets, as "name" or "name:split", that its weights have seen.
         weights: The default of its `weights` option.
+        weights_for: Chooses that default from the options, if they have a say in it.
         parameters: How many numbers it has learned.
         note: What a reader of its scores should know.
         options: Its keywords by name, read from the function.
@@ -46,6 +47,7 @@ class Method:
     min_size: int = 1
     trained_on: tuple[str, ...] = ()
     weights: WeightFile | Path | None = None
+    weights_for: Callable[[dict[str, Any]], Path] | None = None
     parameters: int | None = None
     note: str = ""
     builtin: bool = False
@@ -58,14 +60,10 @@ class Method:
     @property
     def missing_weights(self) -> str | None:
         """How to get the method's weights if they are not on this machine, else None."""
-        weights, otherwise = self.weights, f"or give {self.id}[weights=PATH]"
-        if isinstance(weights, Path):
-            return None if weights.is_file() else f"restore {weights}, {otherwise}"
-        if weights is None or weights.present():
-            return None
-        if weights.url:
-            return f"downloaded on first use, {otherwise}"
-        return f"save them as {weights.location}, {otherwise}"
+        if isinstance(self.weights, Path):
+            remedy = f"Restore {self.weights}, or give {self.id}[weights=PATH]."
+            return None if self.weights.is_file() else remedy
+        return None if self.weights is None or self.weights.present() else self.weights.remedy()
 
 
 _declared: dict[str, Method] = {}
@@ -87,9 +85,9 @@ def declare(id: str, *, label: str, **facts: Any) -> Callable[[F], F]:
 
 
 def register(
-    name: str | Callable[..., Any] | None = None,
+    *name_and_function: str | Callable[..., Any],
+    name: str | None = None,
     function: Callable[..., Any] | None = None,
-    *,
     colour: bool = False,
     scale: float = 1,
     output: Output = "plain",
@@ -109,10 +107,19 @@ def register(
     own. `weights` names a file whose content is part of the method's fingerprint. The other
     keywords are described in `Method`. Returns the function.
     """
+    for argument in name_and_function:
+        if isinstance(argument, str) and name is None:
+            name = argument
+        elif callable(argument) and function is None:
+            function = argument
+        else:
+            raise InputError(
+                f"register takes one name and one function, but also got {argument!r}."
+            )
     if not isinstance(scale, int | float) or not scale > 0:
         raise InputError(f"scale is {scale!r}. Give the value of white, such as 1 or 255.")
 
-    def add(name: str | None, function: F) -> F:
+    def add(function: F) -> F:
         if not callable(function):
             raise InputError(f"A method is a function of two images, not {function!r}.")
         id = name or name_of(function)
@@ -134,9 +141,7 @@ def register(
         )
         return function
 
-    if callable(name):
-        return add(None, name)
-    return partial(add, name) if function is None else add(name, function)
+    return add if function is None else add(function)
 
 
 def methods() -> dict[str, Method]:

@@ -19,7 +19,7 @@ class Spec(NamedTuple):
 
 def split_specs(text: str) -> list[str]:
     """Split a list of methods at the commas that stand outside square brackets."""
-    return [spec.strip() for spec in re.split(r",(?![^\[\]]*\])", text) if spec.strip()]
+    return [spec.strip() for spec in re.findall(r"(?:\[[^\[\]]*\]|[^,])+", text) if spec.strip()]
 
 
 def parse_spec(text: str) -> Spec:

@@ -14,7 +14,10 @@ def read_result(method: Method, result: Any, a: Image, b: Image) -> np.ndarray:
     """Return an array or tensor, with or without batch and channel axes, as H×W or H×W×3."""
     if hasattr(result, "detach"):
         result = result.detach().cpu().double().numpy()
-    fused = np.asarray(None if isinstance(result, tuple) else result)
+    try:
+        fused = np.asarray(None if isinstance(result, tuple) else result)
+    except ValueError:  # A list of unlike things.
+        fused = np.asarray(None)
     if fused.dtype.kind not in "biuf" or fused.ndim == 0:
         what = f"{fused.dtype} values" if isinstance(result, np.ndarray) else type(result).__name__
         raise InputError(
@@ -44,7 +47,7 @@ def check_scale(method: Method, fused: np.ndarray, a: Image, b: Image) -> None:
     overshoots = low < -0.01 * scale or high > 1.01 * scale
     too_wide = overshoots and (
         max(high, -low) > 8 * scale
-        or np.mean((fused < -0.1 * scale) | (fused > 1.1 * scale)) > 0.25
+        or np.mean((fused < -0.05 * scale) | (fused > 1.1 * scale)) > 0.25
     )
     # A black picture from visible sources, unless it is made of their own darkest levels.
     too_dark = (

@@ -19,7 +19,7 @@ _EDGE = 30.0
 )
 def adf(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The mean of diffused base layers, plus details weighted by their principal component."""
-    base_a, base_b = thread_map(_base, (a, b))
+    base_a, base_b = thread_map(base_layer, (a, b))
     a -= base_a
     b -= base_b
     weight_a, weight_b = detail_weights(a, b)
@@ -46,7 +46,7 @@ def detail_weights(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return component / component.sum()
 
 
-def _base(image: np.ndarray) -> np.ndarray:
+def base_layer(image: np.ndarray) -> np.ndarray:
     # The authors' zero border darkens the edges, and published scores include that.
     padded = np.pad(image, 1)
     _diffuse(padded, np.empty((5, padded.shape[1] - 1)))

@@ -44,7 +44,7 @@ def csr(
     from fusionmetrics.methods.transforms.sparse_coding import encode, synthesise
     from fusionmetrics.methods.transforms.tikhonov import tikhonov_split
 
-    atoms = _read_dictionary(weights)
+    atoms = read_dictionary(weights)
     (base_a, detail_a), (base_b, detail_b) = thread_map(tikhonov_split, (a, b))
     (maps_a, _), (maps_b, _) = thread_map(partial(encode, atoms), (detail_a, detail_b))
     window = np.ones(7 if mode == "multimodal" else 19)
@@ -58,7 +58,7 @@ def csr(
     return base + synthesise(atoms, maps_b)
 
 
-def _read_dictionary(file: Path) -> np.ndarray:
+def read_dictionary(file: Path) -> np.ndarray:
     """The atoms as 32×8×8."""
     from scipy.io import loadmat
 

@@ -32,8 +32,7 @@ def msvd(
     """
     height, width = a.shape
     even = height + height % 2, width + width % 2
-    make_even = (lambda x: pad_to_multiple(x, 2, "replicate")) if odd == "replicate" else None
-    blocks_a, blocks_b = (_blocks(make_even(x) if make_even else _resize(x, even)) for x in (a, b))
+    blocks_a, blocks_b = (blocks(x if odd == "replicate" else _resize(x, even)) for x in (a, b))
     basis_a, basis_b = bases(blocks_a, blocks_b, signs)
     basis = (basis_a + basis_b) / 2
     columns_a, columns_b = blocks_a.reshape(4, -1), blocks_b.reshape(4, -1)
@@ -53,11 +52,10 @@ def bases(a: np.ndarray, b: np.ndarray, signs: Signs) -> list[np.ndarray]:
     """Each source's 4×4 left singular vectors, by decreasing singular value."""
     if signs == "aligned" or a[0].size < 4:
         return _aligned_bases(a.reshape(4, -1), b.reshape(4, -1))
-    # LAPACK's signs depend on the order of the blocks: the authors list them column by column.
-    matrices = (blocks.transpose(0, 2, 1).reshape(4, -1) for blocks in (a, b))
     if signs == "raw":
         return [np.linalg.svd(x.reshape(4, -1), full_matrices=False).U for x in (a, b)]
-    return [np.linalg.svd(matrix.T, full_matrices=False).Vh.T for matrix in matrices]
+    # The signs depend on the order of the blocks, which MATLAB lists column by column.
+    return [np.linalg.svd(x.T.reshape(-1, 4), full_matrices=False).Vh.T for x in (a, b)]
 
 
 def _aligned_bases(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
@@ -74,8 +72,9 @@ def _corners(image: np.ndarray) -> list[np.ndarray]:
     return [image[::2, ::2], image[1::2, ::2], image[::2, 1::2], image[1::2, 1::2]]
 
 
-def _blocks(image: np.ndarray) -> np.ndarray:
-    return np.stack(_corners(image))
+def blocks(image: np.ndarray) -> np.ndarray:
+    """The four corners of every 2×2 block, as 4 images."""
+    return np.stack(_corners(pad_to_multiple(image, 2, "replicate")))
 
 
 def _resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:

@@ -10,7 +10,6 @@ Padding = Literal[
     "half-sample",  # q p | p q r
     "whole-sample",  # r q | p q r
     "corner-zero",  # whole-sample, but 0 in the four corners, as in Rockinger's toolbox
-    "periodic",
 ]
 
 # Stands for a zero in a list of indices.
@@ -22,7 +21,6 @@ _NUMPY_MODES: dict[str, Any] = {
     "half-sample": "symmetric",
     "whole-sample": "reflect",
     "corner-zero": "reflect",
-    "periodic": "wrap",
 }
 
 

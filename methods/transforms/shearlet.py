@@ -6,7 +6,6 @@ which sum to the unit impulse, then part each scale into directions. Every band 
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from typing import Literal
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -21,9 +20,9 @@ Rule = Callable[[np.ndarray, np.ndarray], np.ndarray]
 # (directions, filter size) from fine to coarse, as in Yin, Liu, Liu and Chen, 2019.
 DEFAULT_LEVELS = ((16, 16), (16, 16), (8, 8), (8, 8))
 
-# The four pyramid filters are polynomials in one separable low-pass filter P, so three passes of
+# The four "maxflat" filters are polynomials in one separable low-pass filter P, so three passes of
 # P stand in for kernels of 13×13 and 19×19.
-_LOW_PASS = {"maxflat": np.array([-1, 0, 9, 16, 9, 0, -1]) / 32, "pyr": np.array([1, 2, 1]) / 4}
+_LOW_PASS = np.array([-1, 0, 9, 16, 9, 0, -1]) / 32
 _SIGMA = 2 * 2**0.5 - 2
 _P = Polynomial([0, 1])
 _ALPHA = _P * (1 + _SIGMA - _SIGMA * _P)
@@ -43,11 +42,9 @@ class Shearlet:
         self,
         shape: tuple[int, ...],
         levels: Sequence[tuple[int, int]] = DEFAULT_LEVELS,
-        pyramid: Literal["maxflat", "pyr"] = "maxflat",
     ) -> None:
         self.shape = tuple(shape)
         self._shears = [shearing_filters(directions, size) for directions, size in levels]
-        self._taps = _LOW_PASS[pyramid]
 
     def decompose(self, image: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
         """Return the low-pass image and, from fine to coarse, each level's K×H×W bands."""
@@ -78,8 +75,8 @@ class Shearlet:
         return self._merge(low_rule(a, b), fused)
 
     def _smooth(self, image: np.ndarray, level: int) -> np.ndarray:
-        spaced = np.zeros((len(self._taps) - 1) * 2**level + 1)
-        spaced[:: 2**level] = self._taps
+        spaced = np.zeros((len(_LOW_PASS) - 1) * 2**level + 1)
+        spaced[:: 2**level] = _LOW_PASS
         return correlate(image, spaced, "half-sample")
 
     def _split(self, image: np.ndarray, level: int) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,107 @@
+"""Against plain versions of the formulas, which is all there is for methods with no program."""
+
+import numpy as np
+import plain_fusion as plain
+import pytest
+import scipy.io
+from hypothesis import given
+from hypothesis import strategies as st
+from pictures import mean_of, scene
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.methods import fuse
+from fusionmetrics.methods.classical import adf, cnn, nsst_sf_pcnn
+from fusionmetrics.methods.transforms.shearlet import DEFAULT_LEVELS, Shearlet
+
+sizes = st.tuples(st.integers(1, 40), st.integers(1, 40))
+A, B = scene(1, (37, 50)), scene(2, (37, 50))
+
+
+@given(sizes, st.integers(1, 5), st.sampled_from(["consistency", "max"]), st.sampled_from([1, 64]))
+def test_dwt_agrees_with_pywavelets(size, levels, rule, coarseness):
+    a, b = scene(1, size) // coarseness, scene(2, size) // coarseness
+    select = plain.consistency if rule == "consistency" else plain.larger
+    expected = plain.quantise(plain.dwt(a * 1.0, b * 1.0, levels, select))
+    np.testing.assert_array_equal(fuse("dwt", a, b, levels=levels, rule=rule), expected)
+
+
+@given(sizes, st.sampled_from(["max", "block"]))
+def test_dct_agrees_with_scipy(size, rule):
+    a, b = scene(1, size), scene(2, size)
+    expected = plain.quantise(plain.dct(a * 1.0, b * 1.0, rule == "block"))
+    np.testing.assert_array_equal(fuse("dct", a, b, rule=rule), expected)
+
+
+@given(sizes)
+def test_diffusion_agrees_with_the_true_exponential(size):
+    image = np.random.default_rng(0).choice([0.0, 40, 60, 70, 255], size)
+    np.testing.assert_allclose(adf.base_layer(image), plain.diffuse(image), atol=1e-9, rtol=0)
+
+
+@given(sizes, st.sampled_from([1, 7, 23]))
+def test_firing_counts_agree_with_one_iteration_at_a_time(size, iterations):
+    stimulus = np.random.default_rng(0).random(size, np.float32)
+    counts = nsst_sf_pcnn.count_firings(stimulus, iterations, 3.0)
+    np.testing.assert_array_equal(counts, plain.firings(stimulus, iterations))
+
+
+def test_nsst_sf_pcnn_agrees_with_float64():
+    shearlet = Shearlet(A.shape, DEFAULT_LEVELS[:1])
+    expected = 255 * shearlet.fuse(A / 255, B / 255, plain.pcnn_rule, plain.pcnn_rule)
+    assert np.mean(fuse("nsst-sf-pcnn", A, B, levels=1) != plain.quantise(expected)) <= 0.002
+
+
+@pytest.mark.parametrize(
+    "method", ["adf", "msvd", "msvd[signs=raw]", "dwt", "dct", "lp", "gff", "gtf", "nsst-sf-pcnn"]
+)
+def test_an_image_fused_with_itself_is_unchanged(method):
+    np.testing.assert_array_equal(fuse(method, A, A), A)
+
+
+@pytest.mark.parametrize("pyramid", ["laplacian", "contrast"])
+def test_cnn_follows_its_weight_map_where_the_sources_match(pyramid, monkeypatch):
+    a = A / 255
+    for weight, gain in (1, 1), (0, 0.9):
+        monkeypatch.setattr(cnn, "weight_map", lambda *_, w=weight: np.full(a.shape, float(w)))
+        fused = cnn.cnn(a.copy(), 0.9 * a, weights=None, pyramid=pyramid)
+        np.testing.assert_allclose(fused, gain * a, atol=1e-12)
+
+
+@pytest.mark.parametrize("level", [0, 100])
+def test_msvd_keeps_the_detail_beside_a_flat_source(level):
+    flat = np.full_like(A, level)
+    for fused in fuse("msvd", A, flat), fuse("msvd", flat, A):
+        assert np.abs(fused - (A / 2 + level / 2)).max() < 20
+        assert np.corrcoef(fused.ravel(), A.ravel())[0, 1] > 0.95
+
+
+@pytest.mark.parametrize("odd", ["enlarge", "resize"])
+def test_msvd_treats_only_odd_sizes_differently(odd):
+    even = A[:36], B[:36]
+    np.testing.assert_array_equal(fuse("msvd", *even, odd=odd), fuse("msvd", *even))
+    assert 0 < np.abs(fuse("msvd", A, B, odd=odd) - 1.0 * fuse("msvd", A, B)).mean() < 10
+
+
+@pytest.mark.parametrize("content", [{"D": np.ones((8, 8, 3))}, {"other": 1}, None])
+def test_csr_refuses_another_file(content, tmp_path):
+    file = tmp_path / "dict.mat"
+    file.write_text("text")
+    if content:
+        scipy.io.savemat(file, content)
+    with pytest.raises(InputError, match="8×8×32"):
+        fuse("csr", A, B, weights=file)
+
+
+def test_controls():
+    np.testing.assert_array_equal(fuse("average", A, B), mean_of(A, B))
+    np.testing.assert_array_equal(fuse("max", A, B), np.maximum(A, B))
+    np.testing.assert_array_equal(fuse("source-a", A, B), A)
+    np.testing.assert_array_equal(fuse("source-b", A, B), B)
+
+
+def test_noisy_average_adds_noise_of_sigma_8():
+    grey = np.full((200, 200), 128, np.uint8)
+    noise = fuse("noisy-average", grey, grey) - 128.0
+    assert noise.std() == pytest.approx(8, abs=0.1)
+    assert noise.mean() == pytest.approx(0, abs=0.1)
+    assert not np.array_equal(fuse("noisy-average[seed=1]", grey, grey), noise + 128)
