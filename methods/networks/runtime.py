@@ -44,7 +44,7 @@ def computing() -> Iterator[None]:
     """Our thread cap and full, repeatable float32 on a GPU. The caller's settings come back."""
     _keep_freed_memory()
     threads = torch.get_num_threads()
-    torch.set_num_threads(thread_count())
+    torch.set_num_threads(min(threads, thread_count()))
     try:
         with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
             yield
@@ -64,8 +64,9 @@ def _keep_freed_memory() -> None:
     # glibc returns each large block to the system, and the next layer faults it in again.
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3
-        for parameter in (trim_threshold, mmap_threshold):
-            ctypes.CDLL(None).mallopt(parameter, 1 << 30)
+        # Older versions refuse the larger size for mmap, and keep the smaller.
+        for parameter, size in product((trim_threshold, mmap_threshold), (1 << 25, 1 << 30)):
+            ctypes.CDLL(None).mallopt(parameter, size)
 
 
 def load(build: Callable[[Path], Network], weights: Path) -> Network:
@@ -108,7 +109,7 @@ class Tile(NamedTuple):
 
 
 def tiles(shape: tuple[int, ...], side: int, reach: int) -> list[Tile]:
-    """Near-equal tiles of at most `side`² pixels, each with a margin of `reach` inside the image."""
+    """Near-equal tiles of at most `side`² pixels, with margins of `reach` within the image."""
     spans = [_spans(length, side, reach) for length in shape[-2:]]
     return [
         Tile(*((..., y, x) for y, x in zip(rows, columns, strict=True)))

@@ -1,0 +1,1 @@
+"""GRPAFusion (Wang et al., Entropy 25(1):169, 2023), rebuilt from the paper's text."""

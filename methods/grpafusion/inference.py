@@ -1,0 +1,70 @@
+"""GRPAFusion on images of any size, tile by tile."""
+
+from pathlib import Path
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from fusionmetrics.methods.grpafusion import cpu_encoder
+from fusionmetrics.methods.grpafusion.network import GRPAFusion, offset_means, offset_windows
+from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.training import weight_file
+
+TILE = 256
+REACH = 10  # three chained 3×3 layers in each of two blocks, and four in the decoder
+KEPT_BYTES = 1 << 30
+
+
+def build(weights: Path) -> GRPAFusion:
+    tensors, record = weight_file.read(weights, "grpafusion")
+    recipe = record["recipe"]
+    network = GRPAFusion(recipe["channels"], recipe["gradient_residual"], recipe["psa"])
+    weight_file.fill(network, tensors, weights)
+    return network
+
+
+def fuse(infrared: NDArray, visible: NDArray, weights: Path) -> NDArray:
+    network = runtime.load(build, weights)
+    with runtime.inference():
+        sources = runtime.to_tensor(infrared), runtime.to_tensor(visible)
+        return runtime.to_array(in_tiles(network, *sources))
+
+
+def in_tiles(
+    network: GRPAFusion,
+    infrared: Tensor,
+    visible: Tensor,
+    side: int = TILE,
+    kept_bytes: int = KEPT_BYTES,
+) -> Tensor:
+    """`network(infrared, visible)` in bounded memory.
+
+    Attention needs means over the whole image, so a first pass gathers them. Features beyond
+    `kept_bytes` are not kept for the second pass, but encoded again.
+    """
+
+    def encode(tile: runtime.Tile) -> Tensor:
+        pair = infrared[tile.outer], visible[tile.outer]
+        return cpu_encoder.encode(network, *pair) if infrared.is_cpu else network.encode(*pair)
+
+    tiles = runtime.tiles(infrared.shape, side, REACH)
+    kept: dict[int, Tensor] = {}
+    gains = None
+    if network.attention is not None:
+        rows, columns = map(offset_windows, infrared.shape[2:])
+        shares = []
+        for index, tile in enumerate(tiles):
+            features = encode(tile)
+            windows = rows[:, tile.core[1]], columns[:, tile.core[2]]
+            shares.append(offset_means(features[tile.inner], *windows))
+            if (index + 1) * features.nbytes <= kept_bytes:
+                kept[index] = features
+        gains = network.attention.gains(torch.stack(shares).sum(dim=0))
+    fused = torch.empty_like(infrared)
+    for index, tile in enumerate(tiles):
+        features = kept.pop(index) if index in kept else encode(tile)
+        fused[tile.core] = network.decode(features if gains is None else features.mul_(gains))[
+            tile.inner
+        ]
+    return fused

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.methods.registry import declare
+
+Variant = Literal["full", "short", "no-gradient-residual", "no-psa", "global-average"]
+
+
+def shipped_weights(variant: str) -> Path:
+    return Path(__file__).with_name("weights") / f"{variant}.safetensors"
+
+
+@declare(
+    "grpafusion",
+    label="GRPAFusion",
+    citation="Wang et al., Entropy 25(1):169, 2023",
+    scale=1,
+    trained_on=("roadscene:train",),
+    weights=shipped_weights("full"),
+    weights_for=lambda options: shipped_weights(options["variant"]),
+    parameters=56_718,
+    note="reconstruction with our own weights",
+)
+def grpafusion(
+    a: np.ndarray, b: np.ndarray, *, weights: Path, variant: Variant = "full"
+) -> np.ndarray:
+    """Gradient-residual encoders, pyramid attention and a decoder, trained without supervision.
+
+    The other variants are the paper's ablations, and `short`, the full model trained for as few
+    steps as they were. A file given as `weights` brings its own architecture.
+    """
+    from fusionmetrics.methods.grpafusion.inference import fuse
+
+    if variant != "full" and weights != shipped_weights(variant):
+        raise InputError(
+            "grpafusion's variant chooses a weight file. Give variant or weights, not both."
+        )
+    return fuse(a, b, weights)

@@ -1,0 +1,1 @@
+"""The CT/MRI method: morphology, grey-PCA, shearlets and a Siamese network."""

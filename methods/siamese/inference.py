@@ -1,0 +1,59 @@
+"""The Siamese network slid over whole images, tile by tile."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks.winograd import Winograd
+from fusionmetrics.methods.siamese.network import FEATURES, WINDOW, Siamese, build
+
+# Both on the pooled grid, where a cell is 2×2 pixels.
+TILE = 128
+REACH = 2
+
+
+def weight_map(a: NDArray, b: NDArray, weights: Path, tile: int = TILE) -> NDArray[np.float64]:
+    """The mean, at each pixel, of the scores of the 16×16 patches that cover it."""
+    network = runtime.load(_build_fast, weights)
+    with runtime.inference():
+        scores = _margins(network, runtime.to_tensor(a), runtime.to_tensor(b), tile).sigmoid()
+        cells = runtime.to_array(_covering_sum(scores) / _covering_sum(torch.ones_like(scores)))
+    return cells.repeat(2, axis=0).repeat(2, axis=1)[: a.shape[0], : a.shape[1]]
+
+
+def _build_fast(weights: Path) -> Siamese:
+    network = build(weights).requires_grad_(False)
+    network.add_module("second", Winograd(network.second))
+    network.add_module("third", Winograd(network.third))
+    return network
+
+
+def _margins(network: Siamese, a: Tensor, b: Tensor, side: int) -> Tensor:
+    """Class 1's output minus class 0's, for each patch.
+
+    An 8×8 convolution to so few channels cannot fill a vector register. One matrix product
+    gives each cell's share in its 64 patches instead, and `fold` adds the shares up.
+    """
+    difference = network.output.weight[1] - network.output.weight[0]
+    kernels = difference.flip(1, 2).reshape(2, FEATURES, WINDOW**2).mT
+    grid = [-(-length // 2) for length in a.shape[2:]]
+    margin = WINDOW - 1
+    total = a.new_zeros((1, 1, grid[0] + margin, grid[1] + margin))
+    for tile in runtime.tiles(tuple(grid), side, REACH):
+        pixels = (..., *(slice(2 * span.start, 2 * span.stop) for span in tile.outer[1:]))
+        reached = total[(..., *(slice(s.start, s.stop + margin) for s in tile.core[1:]))]
+        for image, kernel in zip((a, b), kernels, strict=True):
+            features = network.branch(image[pixels])
+            shares = (kernel @ features[0].flatten(1)).unflatten(1, features.shape[2:])
+            reached += functional.fold(shares[tile.inner].flatten(1), reached.shape[2:], WINDOW)
+    return total[..., margin:-margin, margin:-margin]
+
+
+def _covering_sum(scores: Tensor) -> Tensor:
+    padded = functional.pad(scores, (WINDOW - 1,) * 4)
+    return padded.unfold(2, WINDOW, 1).sum(-1).unfold(3, WINDOW, 1).sum(-1)

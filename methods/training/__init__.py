@@ -1,0 +1,1 @@
+"""Training for the networks whose weights the package ships."""

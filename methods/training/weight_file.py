@@ -1,0 +1,54 @@
+"""Our weight files: safetensors, with a JSON record of how they were trained in the header."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+from torch import Tensor, nn
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.images.writing import write_atomically
+
+FORMAT = 1
+RECORD_KEY = "fusionmetrics"
+
+
+def write(path: Path, tensors: dict[str, Tensor], record: dict[str, Any]) -> None:
+    """Replace `path` in one step, so that an interruption leaves the old file whole."""
+    packed = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    header = {RECORD_KEY: json.dumps({"format": FORMAT, **record})}
+    write_atomically(path, safetensors.torch.save(packed, header))
+
+
+def read(path: Path, network: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """The tensors and the record of a file that `fusionmetrics train NETWORK` wrote."""
+    remedy = f"Give a file that `fusionmetrics train {network}` wrote."
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            record = json.loads((file.metadata() or {})[RECORD_KEY])
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        version, held = record["format"], record["network"]
+    except (safetensors.SafetensorError, OSError, KeyError, ValueError, TypeError) as error:
+        raise InputError(
+            f"{path} is damaged, or is not one of our weight files. {remedy}"
+        ) from error
+    if version != FORMAT:
+        raise InputError(f"{path} is in weight format {version}. Upgrade fusionmetrics to read it.")
+    if held != network:
+        raise InputError(f"{path} holds weights for {held}, not for {network}. {remedy}")
+    return tensors, record
+
+
+def fill(network: nn.Module, tensors: dict[str, Tensor], path: Path) -> None:
+    """Set every parameter of `network`, so that none is left random."""
+    try:
+        network.load_state_dict(tensors)
+    except RuntimeError as error:
+        raise InputError(
+            f"The tensors in {path} do not fit the network. Give the finished weight file of a "
+            "training run."
+        ) from error
+    if not all(tensor.isfinite().all() for tensor in tensors.values()):
+        raise InputError(f"{path} holds weights that are not finite. Train or copy it again.")

@@ -1,0 +1,149 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from pictures import scene
+
+from fusionmetrics.errors import InputError
+from fusionmetrics.methods import fuse
+from fusionmetrics.methods.grpafusion.training import GRPAFusionTask
+from fusionmetrics.methods.siamese import training as siamese_training
+from fusionmetrics.methods.training import data as reading
+from fusionmetrics.methods.training import weight_file
+from fusionmetrics.methods.training.data import TrainingData
+from fusionmetrics.methods.training.recipes import recipe_for
+from fusionmetrics.methods.training.train import train
+
+PAIRS = [(scene(2 * i, (24, 32)), scene(2 * i + 1, (24, 32), colour=True)) for i in range(4)]
+DATA = TrainingData("scenes", PAIRS[:3], PAIRS[3:])
+TINY = recipe_for("grpafusion", steps=4, side=16)
+TINY_SIAMESE = recipe_for("lsist-cnn", steps=4, batch=4)
+
+
+@pytest.fixture(autouse=True)
+def few_patches(monkeypatch):
+    monkeypatch.setattr(siamese_training, "VALIDATION_PLACES", 16)
+    monkeypatch.setattr(reading, "TRAINING_PHOTOGRAPHS", ("text.png",))
+    monkeypatch.setattr(reading, "VALIDATION_PHOTOGRAPHS", ("coins.png",))
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "new" / "weights.safetensors"
+
+
+def stop_after(steps, recipe, out):
+    def interrupt(record):
+        if record["step"] == steps:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        train(recipe, DATA, out, progress=interrupt)
+
+
+def same_weights(first, second, network):
+    x, y = (weight_file.read(path, network)[0] for path in (first, second))
+    return all(torch.equal(x[name], y[name]) for name in x)
+
+
+@pytest.mark.parametrize("recipe", [TINY, TINY_SIAMESE], ids=lambda recipe: recipe.network)
+def test_a_resumed_run_ends_exactly_like_an_unbroken_one(recipe, out):
+    unbroken = train(recipe, DATA, out.with_stem("unbroken"))
+    stop_after(2, recipe, out)
+    assert not out.exists()
+    seen = []
+    resumed = train(recipe, DATA, out, progress=lambda record: seen.append(record["step"]))
+    assert seen == [2, 3, 4]
+    assert resumed["curve"] == unbroken["curve"]
+    assert same_weights(out, out.with_stem("unbroken"), recipe.network)
+    assert sorted(path.stem for path in out.parent.iterdir()) == ["unbroken", "weights"]
+
+
+def test_the_seed_matters_and_the_callers_random_numbers_do_not_move(out):
+    state = torch.get_rng_state()
+    train(TINY, DATA, out)
+    train(replace(TINY, seed=1), DATA, out.with_stem("other"))
+    assert not same_weights(out, out.with_stem("other"), "grpafusion")
+    assert torch.equal(torch.get_rng_state(), state)
+
+
+@pytest.mark.parametrize(
+    ("method", "recipe"),
+    [("grpafusion", replace(TINY, steps=150)), ("lsist-cnn", replace(TINY_SIAMESE, steps=20))],
+)
+def test_the_validation_loss_falls_and_the_file_fuses(method, recipe, out):
+    losses = [point["validation loss"] for point in train(recipe, DATA, out)["curve"]]
+    assert losses[-1] < 0.7 * losses[0]
+    assert (fuse(method, *PAIRS[0], weights=out) != fuse(method, *PAIRS[0])).any()
+
+
+@pytest.mark.parametrize(
+    ("recipe", "data", "cause"),
+    [(replace(TINY, rate=1e-4), DATA, "recipe"), (TINY, replace(DATA, training=PAIRS[1:]), "data")],
+)
+def test_a_checkpoint_of_another_run_is_left_alone(recipe, data, cause, out):
+    stop_after(1, TINY, out)
+    with pytest.raises(InputError, match=rf"other settings \({cause}\)"):
+        train(recipe, data, out)
+    assert train(TINY, DATA, out)["step"] == 4
+
+
+def test_weights_are_never_overwritten_nor_shared_with_a_second_run(out):
+    def second_run(record):
+        with pytest.raises(InputError, match="Another run"):
+            train(TINY, DATA, out)
+
+    train(TINY, DATA, out, progress=second_run)
+    with pytest.raises(InputError, match="exists already"):
+        train(TINY, DATA, out)
+
+
+def test_a_run_that_diverges_writes_no_weights(out):
+    with pytest.raises(InputError, match="diverged"):
+        train(replace(TINY, rate=1e20), DATA, out)
+    assert not out.exists()
+
+
+def test_pairs_too_small_or_too_many_are_refused(out):
+    with pytest.raises(InputError, match="at least 48×48"):
+        train(replace(TINY, side=48), DATA, out)
+    with pytest.raises(InputError, match="8 GB"):
+        reading.read_pairs([(scene(0, (1024, 1280)),) * 2] * 12_000, 48, resize=False)
+
+
+def test_the_papers_recipe():
+    recipe = recipe_for("grpafusion", "paper")
+    assert (recipe.side, recipe.batch, recipe.epochs, recipe.clip) == (256, 4, 4, None)
+    assert {recipe.rate_at(step, 100) for step in range(100)} == {1e-4}
+    assert reading.read_pairs(PAIRS, recipe.side, recipe.resize)[0].shape == (2, 256, 256)
+
+
+def test_an_epoch_shows_every_pair_once_and_unchanged():
+    pairs = [np.full((2, 8, 8), level, np.uint8) for level in range(6)]
+    task = GRPAFusionTask(recipe_for("grpafusion", "paper"), pairs, [], torch.device("cpu"))
+    levels = 255 * np.concatenate([task.batch(step)[0, :, 0, 0] for step in range(3)])
+    first, second = levels.reshape(2, 6)
+    np.testing.assert_allclose(np.sort([first, second]), [range(6)] * 2)
+    assert (first != second).any()
+
+
+def test_epochs_set_the_length(out):
+    assert train(recipe_for("grpafusion", "paper", side=16), DATA, out)["step"] == 3
+
+
+def test_both_sources_are_cut_and_flipped_alike():
+    pairs = [np.stack([scene(0)] * 2)]
+    task = GRPAFusionTask(replace(TINY, relit_share=0), pairs, [], torch.device("cpu"))
+    batches = np.array([task.batch(step) for step in range(5)])
+    np.testing.assert_array_equal(batches[:, 0], batches[:, 1])
+    assert len(np.unique(batches[:, 0].reshape(10, -1), axis=0)) == 10
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("recipe", [TINY, TINY_SIAMESE], ids=lambda recipe: recipe.network)
+def test_a_gpu_follows_the_cpu(recipe, out):
+    curves = [
+        train(recipe, DATA, out.with_stem(name), device=name)["curve"] for name in ("cpu", "cuda")
+    ]
+    assert curves[1][-1] == pytest.approx(curves[0][-1], rel=1e-2)
