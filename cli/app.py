@@ -1,5 +1,7 @@
 """The shell round the verbs: registration, one plain message for a mistake, plain warnings."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -30,7 +32,10 @@ VERBS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command and exit: 0 if all went well, 1 if part failed, 2 for a user's mistake."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Collecting Numba's and PyTorch's objects at exit takes a fifth of a short command's time.
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
