@@ -25,7 +25,7 @@ def compute(
     wanted, kept = _wanted(plan, store, stored)
     if not wanted:
         return []
-    job = plan.job(timeout)
+    job = plan.job(timeout, remote=bool(scheduler))
     with progress(plan.dataset.name, sum(map(len, wanted.values())), kept) as advance:
         keeper = _Keeper(plan, store, advance)
         with cluster_pool(job, scheduler) if scheduler else local_pool(job, jobs, keeper) as pool:

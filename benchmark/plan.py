@@ -11,6 +11,7 @@ from fusionmetrics.benchmark.file_names import file_names
 from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.benchmark.output import FUSED
 from fusionmetrics.benchmark.pairing import Dataset, ImageRef, Results
+from fusionmetrics.benchmark.pairing.naming import listed
 from fusionmetrics.benchmark.run_folder import MethodInfo, MetricInfo, PairInfo
 from fusionmetrics.benchmark.workers.messages import Input, Job
 from fusionmetrics.errors import InputError
@@ -81,6 +82,22 @@ class Plan:
         methods = [(label, asdict(info)) for label, info in self.methods.items()]
         return digest(self.dataset.name, self.fingerprint, methods, self.metric_keys)
 
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader should know, as far as that is clear before any work."""
+        folders = [each for each in self.entrants.values() if isinstance(each, Results)]
+        notes = [*self.dataset.notes, *(note for each in folders for note in each.notes)]
+        lossy = [label for label, method in self.methods.items() if method.lossy]
+        lossless = [label for label, it in self.methods.items() if not (it.lossy or it.control)]
+        if lossy and lossless:
+            notes.append(
+                f"JPEG results ({listed(lossy)}) are ranked beside lossless ones "
+                f"({listed(lossless)}), so the comparison is not like for like."
+            )
+        if self.jpeg:
+            notes.append(f"Every result is scored after a JPEG round trip at quality {self.jpeg}.")
+        return notes
+
     def places(self) -> Iterator[Place]:
         """Every cell that can have an image, pair by pair."""
         for pair in self.pairs:
@@ -95,11 +112,12 @@ class Plan:
         key = f"{info.digest} {maker[:32]} {VERSION}"
         return Place(pair, label, f"{method.folder}/{info.file}", key)
 
-    def job(self, timeout: float | None) -> Job:
+    def job(self, timeout: float | None, *, remote: bool) -> Job:
         choices = {label: it for label, it in self.entrants.items() if isinstance(it, Choice)}
+        installed = [label for label, it in choices.items() if remote and it.method.builtin]
         return Job(
             {label: _pickled(choice, f"The method {label}") for label, choice in choices.items()},
-            {label: self.methods[label].origin["fingerprint"] for label in choices},
+            {label: self.methods[label].origin["fingerprint"] for label in installed},
             _pickled(self.profile, "One of your metrics"),
             self.jpeg,
             timeout,

@@ -12,12 +12,10 @@ from fusionmetrics.benchmark.entrants import Specs, choose, default_methods, lin
 from fusionmetrics.benchmark.file_names import file_names
 from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.benchmark.inputs import Inputs, PathLike, ResultFolders, result_folders
-from fusionmetrics.benchmark.notes import method_notes
 from fusionmetrics.benchmark.output import FUSED, Output, check_folder, claim
 from fusionmetrics.benchmark.pairing import ReadOptions
 from fusionmetrics.benchmark.plan import Plan
 from fusionmetrics.benchmark.run_folder import Run, load_run, read_record
-from fusionmetrics.benchmark.summary import summarise
 from fusionmetrics.benchmark.workers.messages import Failed
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.images import MAX_PIXELS, DataRange
@@ -92,20 +90,18 @@ def run(
     plan = Plan(pairs, line_up(choices, found, controls), chosen_profile, jpeg and int(jpeg))
     _check_apart(plan, folder)
 
-    notes = [*pairs.notes, *(note for each in found for note in each.notes)]
-    notes += method_notes(plan.methods, jpeg)
-    _warn(notes)
+    _warn(plan.notes)
     options = inputs.record() | {"jpeg": plan.jpeg, "settled": pairs.settings}
     workers = {"jobs": jobs or thread_count(), "timeout": timeout, "scheduler": scheduler}
     with claim(folder) as output:
-        finished, failed = _bring_up_to_date(output, plan, notes, options, workers)
-    _warn(finished.notes[len(notes) :])
+        finished, failed = _bring_up_to_date(output, plan, options, workers)
+    _warn(finished.notes[len(plan.notes) :])
     _report_failures(finished, failed)
     return finished
 
 
 def _bring_up_to_date(
-    output: Output, plan: Plan, notes: list[str], options: dict[str, Any], workers: dict[str, Any]
+    output: Output, plan: Plan, options: dict[str, Any], workers: dict[str, Any]
 ) -> tuple[Run, list[Failed]]:
     store = output.store
 
@@ -114,7 +110,7 @@ def _bring_up_to_date(
         return {at.path: found for at in plan.places() if (found := store.intact(at.path, at.key))}
 
     def tables_key(images: dict[str, str]) -> str:
-        return digest(plan.identity, notes, options, list(images.values()))
+        return digest(plan.identity, plan.notes, options, list(images.values()))
 
     stored = images()
     if output.is_published(tables_key(stored)) and not (done := load_run(output.folder)).failures:
@@ -128,13 +124,11 @@ def _bring_up_to_date(
             store.restore(place.path, place.key)
     failed = compute(plan, store, images(), **workers)
 
-    from fusionmetrics.benchmark.leaderboard import leaderboard
+    # Imported late, since a finished run has no need of pandas.
+    from fusionmetrics.benchmark.summary import published_files, summarise
 
-    finished = summarise(plan, store, failed, notes, options)
-    table = leaderboard(finished)
-    boards = {"leaderboard.md": table.render("markdown"), "leaderboard.csv": table.render("csv")}
-    files = {name: text.encode(errors="backslashreplace") for name, text in boards.items()}
-    output.publish(tables_key(images()), files | finished.files())
+    finished = summarise(plan, store, failed, options)
+    output.publish(tables_key(images()), published_files(finished))
     return finished, failed
 
 

@@ -139,10 +139,11 @@ class Bench:
             if isinstance(choice.method.function, FileFunction):
                 with choice.method.function.opened():
                     pass  # Its imports are not part of any call's time, or timeout.
-            if choice.method.builtin and choice.fingerprint() != self.job.fingerprints[label]:
+            expected = self.job.fingerprints.get(label)
+            if expected and choice.fingerprint() != expected:
                 raise InputError(
-                    "The worker's code or weights for this method differ from those that the run "
-                    "began with. Give every machine the same installation, and run again."
+                    "A worker's code or weights for this method differ from this machine's. "
+                    "Give every machine the same installation, and run again."
                 )
             self._choices[label] = choice
         return self._choices[label]

@@ -17,6 +17,7 @@ class Job:
     """
 
     methods: dict[str, bytes] = field(repr=False)
+    #: Of the methods that workers on other machines take from their own installation.
     fingerprints: dict[str, str]
     profile: bytes = field(repr=False)
     jpeg: int | None
