@@ -3,12 +3,12 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-
-import pandas as pd
+from typing import get_args
 
 from fusionmetrics.benchmark.run_folder import MethodInfo, Run
 from fusionmetrics.benchmark.standings import Standings
 from fusionmetrics.tables import Cell, Column, Table
+from fusionmetrics.tables.model import Mark
 
 #: A column, with its cell for each method.
 MethodColumn = tuple[Column, Mapping[str, Cell]]
@@ -29,7 +29,7 @@ def leaderboard(run: Run) -> Table:
 
 def leaderboard_of(standings: Standings, columns: Sequence[MethodColumn]) -> Table:
     """The leaderboard with these `columns` between the names and the mean rank."""
-    counts = {name: Cell(str(n), int(n)) for name, n in standings.pair_counts.items()}
+    counts = {name: Cell(str(n), n) for name, n in standings.pair_counts.items()}
     run = standings.run
     zero = any(metric.direction == "zero" for metric in run.metrics.values())
     return method_table(
@@ -73,10 +73,9 @@ def method_table(
 
 def facts(*all_standings: Standings) -> dict[str, str]:
     """The pair count and signature that stand under every table."""
-    several = len(all_standings) > 1
 
     def told(fact: Mapping[str, str]) -> str:
-        if several and len(set(fact.values())) > 1:
+        if len(set(fact.values())) > 1:
             return "; ".join(f"{dataset}: {text}" for dataset, text in fact.items())
         return next(iter(fact.values()))
 
@@ -94,29 +93,23 @@ def all_notes(standings: Standings) -> list[str]:
         if winners := standings.winning_controls(key):
             beaten[", ".join(winners)].append(metric.label)
     wins = "; ".join(f"{', '.join(labels)} ({names})" for names, labels in beaten.items())
-    warning = (
-        [f"A control beats every method on {wins}: a lead there proves little."] if wins else []
-    )
-    return [
-        *warning,
-        *standings.notes,
-        *run.notes,
-        *([f"Data: {run.credit}"] if run.credit else []),
-    ]
+    warning = wins and f"A lead proves little where a control beats every method: {wins}."
+    credit = run.credit and f"Data: {run.credit}"
+    return [note for note in (warning, *standings.notes, *run.notes, credit) if note]
 
 
 def metric_column(
     standings: Standings, key: str, rivals: Sequence[str] | None = None
 ) -> MethodColumn:
     """The means of a metric, with best and second marked among `rivals` (the ranked methods)."""
-    merits = standings.printed_merits(key)[standings.comparable(key, rivals)]
-    cells = _marked(standings.means[key], standings.digits[key], merits)
+    merits = {name: standings.merit_of[key][name] for name in standings.comparable(key, rivals)}
+    cells = _marked(standings.mean_of[key], standings.digits[key], merits)
     return Column(standings.head(key), numeric=True), cells
 
 
 def rank_column(standings: Standings) -> MethodColumn:
-    ranks = standings.mean_rank
-    merits = -ranks.dropna().map(lambda rank: float(f"{rank:.2f}"))
+    ranks = standings.mean_rank_of
+    merits = {name: -round(rank, 2) for name, rank in ranks.items() if not math.isnan(rank)}
     return Column("Mean rank", numeric=True), _marked(ranks, 2, merits)
 
 
@@ -139,11 +132,13 @@ def number_text(value: float, digits: int, sign: str = "") -> str:
     return f"{value:{sign}z.{digits}f}".replace("inf", "∞")
 
 
-def _marked(values: pd.Series, digits: int, merits: pd.Series) -> dict[str, Cell]:
-    levels = sorted(set(merits), reverse=True) if len(merits) > 1 else []
-    marks = dict(zip(levels, ("best", "second"), strict=False))
+def _marked(
+    values: Mapping[str, float], digits: int, merits: Mapping[str, float]
+) -> dict[str, Cell]:
+    levels = sorted(set(merits.values()), reverse=True) if len(merits) > 1 else []
+    marks: dict[float | None, Mark] = dict(zip(levels, get_args(Mark), strict=False))
     return {
-        name: Cell(number_text(value, digits), float(value), marks.get(merits.get(name)))  # type: ignore[arg-type]
+        name: Cell(number_text(value, digits), value, marks.get(merits.get(name)))
         for name, value in values.items()
     }
 

@@ -1,19 +1,21 @@
 """Who may be ranked with whom, over which pairs, and with what means and ranks.
 
 Every table, test and figure starts from here, so all of them leave out the same things and say so.
+Every run ends here too, which is why this does without pandas.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
+from statistics import fmean, median
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from fusionmetrics.benchmark.pairing.naming import listed
 from fusionmetrics.benchmark.run_folder import Run
 from fusionmetrics.catalogue import ARROWS
-
-_Values = TypeVar("_Values", pd.Series, pd.DataFrame)
 
 _NAMES_SHOWN = 6
 _REASONS_SHOWN = 3
@@ -33,173 +35,182 @@ class Standings:
         self.metrics = list(run.metrics)
         #: Every score, as metrics × pairs × methods.
         self.cube, self._present = _arrange(run)
-        real = [name for name, info in run.methods.items() if not info.control]
-        self.controls = [name for name in run.methods if name not in real]
+        real = np.array([not info.control for info in run.methods.values()], bool)
+        chosen = self._choose_pairs(real, common_pairs)
+        counts = self._present[chosen].sum(axis=0)
+        complete = (counts == chosen.sum()) & (counts > 0)
+
         #: The pairs that every ranked method has a result for.
-        self.pairs = self._choose_pairs(real, common_pairs)
-        self.pair_counts = self._present.loc[self.pairs].sum()
-        complete = self.pair_counts.eq(len(self.pairs)) & self.pair_counts.gt(0)
-        self.ranked = [name for name in real if complete[name]]
-        self.incomplete = [name for name in real if not complete[name]]
+        self.pairs = list(compress(run.pairs, chosen))
+        self.pair_counts = dict(zip(run.methods, counts.tolist(), strict=True))
+        self.ranked = self._methods(real & complete)
+        self.incomplete = self._methods(real & ~complete)
+        self.controls = self._methods(~real)
         self._note_missing_results()
 
-        #: For each metric, pairs × methods, without the pairs that do not count for it.
-        self.values = {key: self._counted(key) for key in self.metrics}
-        #: Methods × metrics; NaN where a value that should count is undefined.
-        self.means = pd.DataFrame(
-            {key: self._means(key) for key in self.metrics}, list(run.methods), dtype=float
-        )
-        self.digits = {
-            key: _decimals(self.means[key]) if digits is None else digits for key in self.metrics
-        }
-        contested = [key for key in self.metrics if self.means[key][self.ranked].notna().any()]
-        merits = pd.DataFrame({key: self.printed_merits(key) for key in contested}, self.ranked)
-        #: Ranked methods × metrics; 1 is best, and ties share the mean of their ranks.
-        self.ranks = merits.rank(ascending=False, na_option="bottom")
-        self.mean_rank = self.ranks.mean(axis=1).astype(float)
-        self.ranked = list(self.mean_rank.sort_values(kind="stable").index)
+        # Each of these is by metric, and all but the first two then by method.
+        self.counted: dict[str, np.ndarray] = {}
+        self.digits: dict[str, int] = {}
+        self.mean_of: dict[str, dict[str, float]] = {}
+        #: The mean as printed, turned so that more is better; only where it is over all that count.
+        self.merit_of: dict[str, dict[str, float]] = {}
+        #: 1 is best, and ties share the mean of their ranks. Only metrics that rank anyone.
+        self.rank_of: dict[str, dict[str, float]] = {}
+        judges = real & complete if self.ranked else counts > 0
+        for key, values in zip(self.metrics, self.cube, strict=True):
+            self.counted[key] = self._count(key, values, chosen, judges)
+            self._average(key, values, digits)
+            if self.comparable(key):
+                self.rank_of[key] = _ranks(self.ranked, self.merit_of[key])
 
-    def all_values(self, key: str) -> pd.DataFrame:
-        """Pairs × methods of a metric, whether they count or not."""
-        return pd.DataFrame(self.cube[self.metrics.index(key)], *self._present.axes)
+        self.mean_rank_of = {
+            name: fmean([ranks[name] for ranks in self.rank_of.values()] or [math.nan])
+            for name in self.ranked
+        }
+        self.ranked.sort(key=self.mean_rank_of.__getitem__)
 
     def head(self, key: str) -> str:
         """A metric's label with its arrow."""
         metric = self.run.metrics[key]
         return f"{metric.label} {ARROWS[metric.direction]}"
 
-    def merit(self, key: str, values: _Values) -> _Values:
-        """Turn values of a metric so that more is better."""
+    def merit(self, key: str, values: Any) -> Any:
+        """Turn a value of a metric, or an array of them, so that more is better."""
         direction = self.run.metrics[key].direction
-        return (
-            values if direction == "higher" else -(values if direction == "lower" else abs(values))
-        )
-
-    def printed_merits(self, key: str) -> pd.Series:
-        """Each method's mean as a table prints it, turned so that more is better."""
-        return self.merit(key, self.means[key].map(lambda x: float(f"{x:.{self.digits[key]}f}")))
+        if direction == "zero":
+            return -abs(values)
+        return values if direction == "higher" else -values
 
     def comparable(self, key: str, methods: Iterable[str] | None = None) -> list[str]:
         """Those of `methods` (by default the ranked) with a value on every pair that counts."""
-        whole = self.values[key].notna().all() & self.means[key].notna()
-        return [name for name in (self.ranked if methods is None else methods) if whole[name]]
+        return [n for n in (self.ranked if methods is None else methods) if n in self.merit_of[key]]
 
     def winning_controls(self, key: str) -> list[str]:
         """The controls that beat every ranked method on a metric."""
-        merits = self.printed_merits(key)
-        best = merits[self.ranked].max()
+        merits = self.merit_of[key]
+        best = max((merits[name] for name in self.comparable(key)), default=math.inf)
         return [name for name in self.comparable(key, self.controls) if merits[name] > best]
 
-    def _choose_pairs(self, real: list[str], common: bool) -> list[str]:
-        present = self._present.loc[:, self._present.any()]
-        if any(name in present for name in real):
-            present = present[[name for name in real if name in present]]
-        chosen, shared = present.any(axis=1), present.all(axis=1)
-        if not chosen.all():
-            self.notes.append(f"Left out, as no method has a result: {_pairs(~chosen)}.")
-        if (
-            (common or not present[chosen].all().any())
-            and (chosen & ~shared).any()
-            and shared.any()
-        ):
+    def _choose_pairs(self, real: np.ndarray, common: bool) -> np.ndarray:
+        active = self._present.any(axis=0)
+        present = self._present[:, active & real if (active & real).any() else active]
+        chosen = present.any(axis=1)
+        shared = chosen & present.all(axis=1)
+        if chosen.any() and not chosen.all():
+            self.notes.append(f"Left out, as no method has a result: {self._pairs(~chosen)}.")
+        nobody_complete = not present[chosen].all(axis=0).any()
+        if (common or nobody_complete) and shared.any() and (lost := chosen & ~shared).any():
             self.notes.append(
-                f"Left out of every row, as some method has no result: {_pairs(chosen & ~shared)}."
+                f"Left out of every row, as some method has no result: {self._pairs(lost)}."
             )
-            chosen = shared
-        return list(chosen.index[chosen])
+            return shared
+        return chosen
 
     def _note_missing_results(self) -> None:
         failed: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for failure in self.run.failures:
             failed[failure.method][failure.reason.rstrip(". \n")].append(failure.pair)
-        for name in self.run.methods:
+        for name, present in zip(self.run.methods, self._present.T, strict=True):
             reasons = list(failed[name].items())
             for reason, pairs in reasons[:_REASONS_SHOWN]:
                 self.notes.append(f"{name} failed on {pair_list(pairs)}: {reason}.")
             if others := [pair for _, pairs in reasons[_REASONS_SHOWN:] for pair in pairs]:
                 self.notes.append(f"{name} failed for other reasons on {pair_list(others)}.")
-            missing = ~self._present[name]
-            missing &= ~missing.index.isin([pair for _, pairs in reasons for pair in pairs])
-            if missing.any():
-                self.notes.append(f"{name} has no result for {_pairs(missing)}.")
-        if self.pair_counts[self.incomplete].any():
+            explained = {pair for _, pairs in reasons for pair in pairs}
+            if missing := [p for p in compress(self.run.pairs, ~present) if p not in explained]:
+                self.notes.append(f"{name} has no result for {pair_list(missing)}.")
+        if any(self.pair_counts[name] for name in self.incomplete):
             self.notes.append(
                 "An incomplete row holds means over its own pairs, so it takes no rank. To rank it "
                 "on the pairs that all methods have, use fusionmetrics report --common-pairs."
             )
 
-    def _counted(self, key: str) -> pd.DataFrame:
-        """Drop, for all methods alike, the pairs on which a ranked one has no value."""
-        values = self.all_values(key).loc[self.pairs]
-        judges = self.ranked or [name for name in values if self.pair_counts[name]]
-        undefined = (values.isna() & self._present.loc[self.pairs])[judges]
-        undefined = undefined.loc[:, ~undefined.all()]  # never defined: n/a, at no cost to others
-        dropped = undefined.any(axis=1)
-        if dropped.any() and not dropped.all():
-            culprits = undefined.columns[undefined.any()]
-            who = "" if len(culprits) == len(judges) > 1 else f" for {name_list(culprits)}"
-            self.notes.append(
-                f"{self.run.metrics[key].label} is undefined{who} on {_pairs(dropped)}; every row "
-                f"holds its mean over the other {(~dropped).sum()}."
-            )
-            return values[~dropped]
-        return values
+    def _count(
+        self, key: str, values: np.ndarray, chosen: np.ndarray, judges: np.ndarray
+    ) -> np.ndarray:
+        """The pairs that count for a metric: for all alike, those on which `judges` have values."""
+        judged = self._present & judges & chosen[:, None]
+        undefined = np.isnan(values) & judged
+        undefined &= (judged & ~undefined).any(axis=0)  # never defined: n/a, at no cost to others
+        dropped, culprits = undefined.any(axis=1), undefined.any(axis=0)
+        kept = chosen & ~dropped
+        if not (dropped.any() and kept.any()):
+            return chosen
+        everyone = culprits.sum() == judges.sum() > 1
+        who = "" if everyone else f" for {name_list(self._methods(culprits))}"
+        self.notes.append(
+            f"{self.run.metrics[key].label} is undefined{who} on {self._pairs(dropped)}; every row "
+            f"holds its mean over the other {kept.sum()}."
+        )
+        return kept
 
-    def _means(self, key: str) -> pd.Series:
-        values = self.values[key]
-        present = self._present.loc[values.index]
+    def _average(self, key: str, values: np.ndarray, digits: int | None) -> None:
+        present = self._present[self.counted[key]]
         with np.errstate(invalid="ignore"):  # ∞ − ∞, and methods without results
-            means = pd.Series(
-                np.where(present, values, 0).sum(axis=0) / present.sum().to_numpy(), values.columns
+            means = np.where(present, values[self.counted[key]], 0).sum(axis=0) / present.sum(
+                axis=0
             )
-        undefined = [name for name in values if np.isnan(means[name]) and self.pair_counts[name]]
-        if undefined:
-            label = self.run.metrics[key].label
-            if means.isna().all():
-                self.notes.append(f"{label} is undefined (NaN) on these pairs, and ranks nobody.")
-            else:
-                last = " That ranks last." if set(undefined) & set(self.ranked) else ""
-                self.notes.append(
-                    f"{label} is undefined (NaN) for {name_list(undefined)} on some or all pairs, "
-                    f"so there is no mean.{last}"
-                )
-        return means
+        self.mean_of[key] = dict(zip(self.run.methods, means.tolist(), strict=True))
+        self.digits[key] = _decimals(means) if digits is None else digits
+        self.merit_of[key] = {
+            name: self.merit(key, round(self.mean_of[key][name], self.digits[key]))
+            for name in self._methods(present.all(axis=0) & ~np.isnan(means))
+        }
+        label = self.run.metrics[key].label
+        undefined = self._methods(np.isnan(means) & present.any(axis=0))
+        if undefined and np.isnan(means).all():
+            self.notes.append(f"{label} is undefined (NaN) on these pairs, and ranks nobody.")
+        elif undefined:
+            last = set(undefined) & set(self.ranked) and self.comparable(key)
+            self.notes.append(
+                f"{label} is undefined (NaN) for {name_list(undefined)} on some or all pairs, "
+                f"so there is no mean.{' That ranks last.' if last else ''}"
+            )
 
+    def _methods(self, chosen: np.ndarray) -> list[str]:
+        return list(compress(self.run.methods, chosen))
 
-def _arrange(run: Run) -> tuple[np.ndarray, pd.DataFrame]:
-    """The scores as metrics × pairs × methods, and as pairs × methods whether there are any."""
-    metrics, pairs, methods = (pd.Index(list(x)) for x in (run.metrics, run.groups, run.methods))
-    scores = run.scores
-    at = np.array(
-        [
-            metrics.get_indexer(scores["metric"]),
-            pairs.get_indexer(scores["pair"]),
-            methods.get_indexer(scores["method"]),
-        ]
-    )
-    known = (at >= 0).all(axis=0)
-    cube = np.full((len(metrics), len(pairs), len(methods)), np.nan)
-    cube[tuple(at[:, known])] = scores["value"].to_numpy(float)[known]
-    present = np.zeros(cube.shape[1:], bool)
-    present[tuple(at[1:, known])] = True
-    return cube, pd.DataFrame(present, pairs, methods)
-
-
-def _decimals(means: pd.Series) -> int:
-    """Four, as the field prints them; two from 100 up."""
-    return 2 if means[np.isfinite(means)].abs().median() >= 100 else 4
+    def _pairs(self, chosen: np.ndarray) -> str:
+        return pair_list(list(compress(self.run.pairs, chosen)))
 
 
 def name_list(names: Iterable[str]) -> str:
-    """The first few names, and how many more there are."""
-    names = list(names)
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names) if more < 2 else f"{', '.join(names[:_NAMES_SHOWN])} and {more} more"
+    return listed(names, _NAMES_SHOWN)
 
 
 def pair_list(pairs: Sequence[str]) -> str:
     return f"pair {pairs[0]}" if len(pairs) == 1 else f"{len(pairs)} pairs ({name_list(pairs)})"
 
 
-def _pairs(chosen: pd.Series) -> str:
-    return pair_list(list(chosen.index[chosen]))
+def _arrange(run: Run) -> tuple[np.ndarray, np.ndarray]:
+    """The scores as metrics × pairs × methods, and as pairs × methods whether there are any."""
+    methods, pairs, metrics, values = (
+        run.scores[c].tolist() for c in ("method", "pair", "metric", "value")
+    )
+    axes = (metrics, run.metrics), (pairs, run.pairs), (methods, run.methods)
+    at = np.array([_positions(column, names) for column, names in axes], int)
+    known = (at >= 0).all(axis=0)
+    cube = np.full([len(names) for _, names in axes], np.nan)
+    cube[tuple(at[:, known])] = np.asarray(values, float)[known]
+    present = np.zeros(cube.shape[1:], bool)
+    present[tuple(at[1:, known])] = True
+    return cube, present
+
+
+def _positions(column: Iterable[str], names: Iterable[str]) -> list[int]:
+    position = {name: index for index, name in enumerate(names)}
+    return [position.get(name, -1) for name in column]
+
+
+def _ranks(methods: Sequence[str], merits: Mapping[str, float]) -> dict[str, float]:
+    """A method without a merit comes after all that have one."""
+    keys = [(name in merits, merits.get(name, 0)) for name in methods]
+    return {
+        name: sum(other > key for other in keys) + (keys.count(key) + 1) / 2
+        for name, key in zip(methods, keys, strict=True)
+    }
+
+
+def _decimals(means: np.ndarray) -> int:
+    """Four, as the field prints them; two from 100 up."""
+    return 2 if median([*abs(means[np.isfinite(means)])] or [0]) >= 100 else 4

@@ -1,4 +1,5 @@
-# ruff: noqa: TID252
+# ruff: noqa: TID251, TID252
+# lazy_loader reads only relative imports.
 from .comparison import compare as compare
 from .comparison import compare_datasets as compare_datasets
 from .figures.agreement import agreement_figure as agreement_figure

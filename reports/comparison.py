@@ -24,7 +24,7 @@ _MAX_DIGITS = 12
 
 
 class Comparison(Standings):
-    """Standings, with the seed of their statistics and the methods of the whole report."""
+    """Standings as pandas tables, with the seed of their statistics and the report's methods."""
 
     def __init__(self, run: Run, all_methods: Sequence[str], seed: int, **choices: Any) -> None:
         super().__init__(run, **choices)
@@ -32,6 +32,20 @@ class Comparison(Standings):
         self.all_methods = all_methods
         self.seed = seed
         self.groups = pd.Series(run.groups, dtype=object)
+        #: For each metric, pairs × methods, without the pairs that do not count for it.
+        self.values = {key: self.all_values(key)[self.counted[key]] for key in self.metrics}
+        self.means = pd.DataFrame(self.mean_of, list(run.methods), dtype=float)
+        self.ranks = pd.DataFrame(self.rank_of, self.ranked, dtype=float)
+        self.mean_rank = pd.Series(self.mean_rank_of, self.ranked, dtype=float)
+
+    def all_values(self, key: str) -> pd.DataFrame:
+        """Pairs × methods of a metric, whether they count or not."""
+        values = self.cube[self.metrics.index(key)]
+        return pd.DataFrame(values, list(self.run.pairs), list(self.run.methods))
+
+    def printed_merits(self, key: str) -> pd.Series:
+        """Each method's mean as a table prints it, turned so that more is better."""
+        return pd.Series(self.merit_of[key], list(self.run.methods), dtype=float)
 
     def digest(self) -> str:
         """A hash of all that a figure of the scores depends on."""

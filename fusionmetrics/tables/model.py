@@ -12,6 +12,8 @@ from typing import Literal
 from fusionmetrics.names import look_up
 from fusionmetrics.tables import formats
 
+Mark = Literal["best", "second"]
+
 _SYMBOLS = "†‡§¶"
 
 
@@ -21,7 +23,7 @@ class Cell:
 
     text: str
     value: float | None = None
-    mark: Literal["best", "second"] | None = None
+    mark: Mark | None = None
     #: Printed after the text: "± 0.02", "(+0.13)".
     detail: str = ""
     #: The numbers behind `detail`, by name. Each gets a column of its own in CSV.

@@ -92,3 +92,9 @@ def saved(run, shape=(24, 32)):
 
 def level(method_index, pair_index):
     return (40 + 23 * method_index + 3 * pair_index) % 256
+
+
+def cells_of(table):
+    """A table as {first cell's text: {head: cell}}."""
+    heads = [column.full_head for column in table.columns]
+    return {row[0].text: dict(zip(heads, row, strict=True)) for row in table.rows}
