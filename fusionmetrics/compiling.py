@@ -14,21 +14,26 @@ F = TypeVar("F", bound=Callable[..., Any])
 @overload
 def kernel(function: F, /) -> F: ...
 @overload
-def kernel(*, fastmath: bool = False, inline: bool = False) -> Callable[[F], F]: ...
-def kernel(function: Any = None, /, *, fastmath: bool = False, inline: bool = False) -> Any:
+def kernel(
+    *, fastmath: bool = False, strict: bool = False, inline: bool = False
+) -> Callable[[F], F]: ...
+def kernel(
+    function: Any = None, /, *, fastmath: bool = False, strict: bool = False, inline: bool = False
+) -> Any:
     """Compile `function` on first use, without the GIL, and cache the result on disk.
 
-    `fastmath` lets the compiler reorder arithmetic, which sums need in order to vectorise and
-    exact comparisons must not have. `inline` is for small pieces that only other kernels call.
+    By default a product and a sum may be rounded as one. `strict` forbids that. `fastmath` also
+    lets the compiler reorder, which sums need in order to vectorise and exact comparisons must
+    not have. `inline` is for small pieces that only other kernels call.
     """
-    make = partial(_Kernel, fastmath=fastmath, inline=inline)
+    make = partial(_Kernel, liberties=fastmath or (not strict and {"contract"}), inline=inline)
     return make(function) if function else make
 
 
 class _Kernel:
-    def __init__(self, function: Any, fastmath: bool, inline: bool) -> None:
+    def __init__(self, function: Any, liberties: bool | set[str], inline: bool) -> None:
         update_wrapper(self, function)
-        self.function, self.fastmath, self.inline = function, fastmath, inline
+        self.function, self.liberties, self.inline = function, liberties, inline
 
     def __call__(self, *arguments: Any) -> Any:
         return self.dispatcher(*arguments)
@@ -50,7 +55,7 @@ class _Kernel:
         dispatcher = _numba().njit(
             nogil=True,
             error_model="numpy",
-            fastmath=self.fastmath or {"contract"},
+            fastmath=self.liberties,
             forceinline=self.inline,
             no_cpython_wrapper=self.inline,
             no_cfunc_wrapper=True,

@@ -30,7 +30,7 @@ def metric(
     aliases: tuple[str, ...] = (),
     symmetric: bool = True,
 ) -> Callable[[Callable[[Any], float]], PublicFunction]:
-    """Declare a function of a `Triple`, or of the fused `Plane` alone, as the metric of its name."""
+    """Declare a function of a `Triple`, or of the fused `Plane`, as the metric of its name."""
 
     def declare(compute: Callable[[Any], float]) -> PublicFunction:
         needs_sources = Plane not in compute.__annotations__.values()

@@ -73,10 +73,10 @@ class Scorer:
     ) -> None:
         self.profile = select(metrics, profile)
         range_a, range_b, self._fused_range = spread_range(data_range, ["a", "b", "fused"])
-        self._batched = _is_batch(a) or _is_batch(b)
+        self._batched = is_batch(a) or is_batch(b)
         self._once = memory == 0
         firsts, seconds = _load(a, range_a, "a"), _load(b, range_b, "b")
-        _check_counts(a=firsts, b=seconds)
+        check_counts(a=firsts, b=seconds)
         allowance = Allowance(memory)
         self._pairs = [
             _Pair(x, y, self.profile, allowance, copy=not self._once)
@@ -90,11 +90,11 @@ class Scorer:
     def quietly(self, fused: ImageLike) -> Any:
         """The same, without a warning for undefined values. `undefined` has their reasons."""
         results = _load(fused, self._fused_range, "fused")
-        _check_counts(sources=self._pairs, fused=results)
+        check_counts(sources=self._pairs, fused=results)
         for pair, result in zip(self._pairs, results, strict=True):
             check_sizes([*pair.images, result])
         rows = _each(lambda n: self._score(n, results[n]), len(results))
-        if not (self._batched or _is_batch(fused)):
+        if not (self._batched or is_batch(fused)):
             return rows[0]
         images = [image for pair in self._pairs for image in pair.images] + results
         return BatchScores(rows, self.profile.signature(image.range for image in images))
@@ -114,7 +114,7 @@ def evaluate_one(chosen: Convention, images: dict[str, ImageLike], data_range: D
     if not chosen.metric.needs_sources:
         (given,) = spread_range(data_range, ["fused"])
         loaded = _load(fused, given, "fused")
-        fused = loaded if _is_batch(fused) else loaded[0]
+        fused = loaded if is_batch(fused) else loaded[0]
     a, b = images.get("a", fused), images.get("b", fused)
     scorer = Scorer(a, b, profile=Profile("custom", (chosen,)), data_range=data_range, memory=0)
     return _warned(scorer.quietly(fused), stacklevel=5)[chosen.key]
@@ -175,9 +175,8 @@ def _value(chosen: Convention, triple: Triple) -> float:
 def require_size(chosen: Convention, triple: Triple) -> None:
     if min(triple.shape) < chosen.min_size:
         rows, columns = triple.shape
-        raise Undefined(
-            f"the images are too small: {columns}×{rows}, and it needs {chosen.min_size} pixels a side"
-        )
+        needed = f"{chosen.min_size} pixels a side"
+        raise Undefined(f"the images are too small: {columns}×{rows}, and it needs {needed}")
 
 
 def _warned(scores: Any, stacklevel: int = 3) -> Any:
@@ -189,14 +188,14 @@ def _warned(scores: Any, stacklevel: int = 3) -> Any:
     return scores
 
 
-def _is_batch(x: ImageLike) -> bool:
+def is_batch(x: ImageLike) -> bool:
     if isinstance(x, list | tuple):
         return not (x and isinstance(x[0], list | tuple))  # nested lists spell out one image
     return batch_size(x) is not None
 
 
 def _load(x: ImageLike, given: Range | None, role: str) -> list[Image]:
-    if not _is_batch(x):
+    if not is_batch(x):
         return [load_image(x, given, name=f"image {role!r}")]
     if not len(x):
         raise InputError(f"The batch {role!r} is empty. Give at least one image.")
@@ -209,7 +208,7 @@ def _each(work: Callable[[int], Any], count: int) -> list[Any]:
     return thread_map(work, indices) if count >= 2 * thread_count() else list(map(work, indices))
 
 
-def _check_counts(**batches: Sequence[Any]) -> None:
+def check_counts(**batches: Sequence[Any]) -> None:
     if len({len(batch) for batch in batches.values()}) > 1:
         counts = " and ".join(f"{len(batch)} in {role}" for role, batch in batches.items())
         raise InputError(

@@ -85,7 +85,7 @@ def psnr(triple: Triple) -> float:
 
 @variant(psnr, "unit")
 def _psnr_unit(triple: Triple) -> float:
-    """Keeps 255² on top but takes the error on 0..1, which adds 48.13 dB. Tang's scripts do this."""
+    """Keeps 255² on top but takes the error on 0..1, which adds 48.13 dB. Tang does this."""
     return _decibels(255, _mse_unit(triple))
 
 

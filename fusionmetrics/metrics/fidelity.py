@@ -12,7 +12,13 @@ from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric
 from fusionmetrics.numerics.elementary import larger, log1p
 from fusionmetrics.numerics.filters import filter_valid, gaussian
-from fusionmetrics.numerics.moments import Taps, fused_moments, kept_source_moments, variance
+from fusionmetrics.numerics.moments import (
+    Taps,
+    covariance,
+    fused_moments,
+    kept_source_moments,
+    variance,
+)
 from fusionmetrics.numerics.tiles import Tile, sum_layers, window_grid
 from fusionmetrics.numerics.triple import Triple, Undefined, require_variation, shared, transformed
 
@@ -107,10 +113,10 @@ def _channel(sources: np.ndarray, fused: np.ndarray, source: int, j: int) -> tup
     """F as gain × source + distortion: (gain, gain² vS, the distortion's variance, vS)."""
     offered = variance(sources[source, j], sources[2 + source, j], _TINY)
     spread = variance(fused[0, j], fused[1, j], _TINY)
-    covariance = fused[2 + source, j] - sources[source, j] * fused[0, j]
-    usable = (offered > 0) & (spread > 0) & (covariance > 0)
-    gain = covariance / (offered + _TINY) if usable else 0.0
-    return gain, gain * gain * offered, larger(spread - gain * covariance, _TINY), offered
+    together = covariance(sources[source, j], fused[0, j], fused[2 + source, j])
+    usable = (offered > 0) & (spread > 0) & (together > 0)
+    gain = together / (offered + _TINY) if usable else 0.0
+    return gain, gain * gain * offered, larger(spread - gain * together, _TINY), offered
 
 
 @kernel

@@ -72,7 +72,7 @@ def _ms_ssim_wang(triple: Triple) -> float:
 
 @quality_map(ms_ssim)
 def _ms_ssim_map(triple: Triple) -> tuple[np.ndarray, None]:
-    """The scales combine at each pixel as their means do, so the map's mean is only near the score."""
+    """The scales combine at each pixel as their means do: the map's mean is near the score."""
     product = np.ones(triple.shape, float32)
     for level, scale in enumerate(_scales(triple, 3)):
         grid = window_grid(scale.shape, _SIDE)

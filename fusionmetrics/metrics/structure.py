@@ -108,7 +108,11 @@ def qy(triple: Triple) -> float:
 
 @metric("Qc", "Cvejic's structural quality", citation=CVEJIC, range=(-1, 1), min_size=7)
 def qc(triple: Triple) -> float:
-    """The two 7×7 SSIM maps, mixed by each source's covariance with the fused image."""
+    """The two 7×7 SSIM maps, mixed by each source's covariance with the fused image.
+
+    In a window where one source is the other's negative, the covariances cancel and rounding
+    picks the source. Programs can differ by a few 1e-6 for that reason.
+    """
     return similarity_means(triple, _YANG_WINDOW, True)[similarity.BY_COVARIANCE]
 
 

@@ -49,10 +49,11 @@ def larger(x: N, y: N) -> N:
 
 @kernel(inline=True)
 def _polynomial(x: float32, coefficients: tuple[float32, ...]) -> float32:
-    value = coefficients[0]
-    for k in range(1, len(coefficients)):
-        value = value * x + coefficients[k]
-    return value
+    """Highest power first, of even degree. Odd and even powers make two short chains."""
+    square, even, odd = x * x, coefficients[0], coefficients[1]
+    for k in range(3, len(coefficients), 2):
+        even, odd = even * square + coefficients[k - 1], odd * square + coefficients[k]
+    return (even * square + odd * x) + coefficients[-1]
 
 
 @kernel(inline=True)

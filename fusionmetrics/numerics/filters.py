@@ -1,4 +1,8 @@
-"""Separable filtering in float64, and the two resamplings that metrics use."""
+"""Separable filtering in float64, by symmetric taps of odd length.
+
+The sums run in the order of `scipy.ndimage.correlate1d`, down the columns first, and round as
+it does. Where a metric branches on a moment that is 0 but for rounding, it branches alike.
+"""
 
 from functools import cache
 
@@ -35,7 +39,7 @@ def filter_products(
     _, rows, columns = patches.shape
     out = np.empty((len(factors), *window_grid((rows, columns), len(taps))))
     scratch = np.empty((rows + 1) * columns)
-    _filter_products(patches, _array(factors), _array(taps), scratch, out)
+    _filter_products(patches.reshape(len(patches), -1), _array(factors), _array(taps), scratch, out)
     return out
 
 
@@ -53,61 +57,49 @@ def halve(pixels: np.ndarray) -> np.ndarray:
 _array = cache(np.array)
 
 
-@kernel(inline=True)
-def add_correlation(
+@kernel(inline=True, strict=True)
+def _correlate(
     source: np.ndarray, start: int, stride: int, taps: np.ndarray, out: np.ndarray
 ) -> None:
-    """out[j] += Σ taps[k] · source[start + k · stride + j], six taps to a pass over `out`."""
-    for k in range(0, len(taps), 6):
-        w0, x0 = _tap(source, start, stride, taps, k)
-        w1, x1 = _tap(source, start, stride, taps, k + 1)
-        w2, x2 = _tap(source, start, stride, taps, k + 2)
-        w3, x3 = _tap(source, start, stride, taps, k + 3)
-        w4, x4 = _tap(source, start, stride, taps, k + 4)
-        w5, x5 = _tap(source, start, stride, taps, k + 5)
+    """out[j] = Σ taps[k] · source[start + k · stride + j], three pairs of taps to a pass."""
+    half = len(taps) // 2
+    weight, middle = taps[half], source[start + half * stride :]
+    for k in range(0, half, 3):
+        w0, x0, y0 = _tap_pair(source, start, stride, taps, k)
+        w1, x1, y1 = _tap_pair(source, start, stride, taps, k + 1)
+        w2, x2, y2 = _tap_pair(source, start, stride, taps, k + 2)
         for j in range(len(out)):
-            out[j] = (
-                out[j] + w0 * x0[j] + w1 * x1[j] + w2 * x2[j] + w3 * x3[j] + w4 * x4[j] + w5 * x5[j]
-            )
+            total = middle[j] * weight if k == 0 else out[j]
+            out[j] = total + (x0[j] + y0[j]) * w0 + (x1[j] + y1[j]) * w1 + (x2[j] + y2[j]) * w2
 
 
 @kernel(inline=True)
-def _tap(
+def _tap_pair(
     source: np.ndarray, start: int, stride: int, taps: np.ndarray, k: int
-) -> tuple[float, np.ndarray]:
-    weight = taps[k] if k < len(taps) else 0.0
-    return weight, source[start + (k if k < len(taps) else 0) * stride :]
+) -> tuple[float, np.ndarray, np.ndarray]:
+    weight = taps[k] if k < len(taps) // 2 else 0.0
+    k = k if k < len(taps) // 2 else 0
+    return weight, source[start + k * stride :], source[start + (len(taps) - 1 - k) * stride :]
 
 
-@kernel(inline=True)
-def clear(row: np.ndarray) -> None:
-    for j in range(len(row)):
-        row[j] = 0
-
-
-@kernel
+@kernel(strict=True)
 def _filter_products(
     patches: np.ndarray, factors: np.ndarray, taps: np.ndarray, scratch: np.ndarray, out: np.ndarray
 ) -> None:
-    _, rows, columns = patches.shape
-    width = out.shape[2]
-    product = scratch[rows * columns :]
+    rows, columns = out.shape[1] + len(taps) - 1, out.shape[2] + len(taps) - 1
+    down = scratch[rows * columns :]
     for layer in range(len(factors)):
-        first, second = factors[layer, 0], factors[layer, 1]
+        first, second = patches[factors[layer, 0]], patches[factors[layer, 1]]
+        is_product = factors[layer, 1] >= 0
         for i in range(rows):
-            row = patches[first, i]
-            if second >= 0:
-                other = patches[second, i]
+            if is_product:
+                x, y, product = first[i * columns :], second[i * columns :], scratch[i * columns :]
                 for j in range(columns):
-                    product[j] = row[j] * other[j]
-                row = product
-            across = scratch[i * width : (i + 1) * width]
-            clear(across)
-            add_correlation(row, 0, 1, taps, across)
+                    product[j] = x[j] * y[j]
             top = i + 1 - len(taps)
             if top >= 0:
-                clear(out[layer, top])
-                add_correlation(scratch, top * width, width, taps, out[layer, top])
+                _correlate(scratch if is_product else first, top * columns, columns, taps, down)
+                _correlate(down, 0, 1, taps, out[layer, top])
 
 
 @kernel

@@ -35,8 +35,13 @@ def _patches(planes: tuple[Plane, ...], tile: Tile) -> np.ndarray:
     return patches
 
 
+@kernel(inline=True, strict=True)
+def covariance(first_mean: float, second_mean: float, mean_product: float) -> float:
+    return mean_product - first_mean * second_mean
+
+
 @kernel(inline=True)
 def variance(mean: float, mean_square: float, floor: float) -> float:
     """The variance, and 0 where it is under `floor` and so only rounding noise."""
-    value = mean_square - mean * mean
+    value = covariance(mean, mean, mean_square)
     return 0.0 if value < floor else value

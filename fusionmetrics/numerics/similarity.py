@@ -8,7 +8,13 @@ import numpy as np
 from fusionmetrics.compiling import kernel
 from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.filters import gaussian
-from fusionmetrics.numerics.moments import Taps, fused_moments, kept_source_moments, variance
+from fusionmetrics.numerics.moments import (
+    Taps,
+    covariance,
+    fused_moments,
+    kept_source_moments,
+    variance,
+)
 from fusionmetrics.numerics.tiles import Tile, sum_layers, window_grid
 from fusionmetrics.numerics.triple import Triple, shared
 
@@ -57,10 +63,10 @@ def _compare(
     x: tuple[float, float], y: tuple[float, float], product: float, c1: float, c2: float
 ) -> tuple[float, float, float]:
     """SSIM, its contrast-structure factor and the covariance, from two (mean, variance)."""
-    covariance = product - x[0] * y[0] if smaller(x[1], y[1]) > 0 else 0.0
-    structure = (2 * covariance + c2) / (x[1] + y[1] + c2)
+    together = covariance(x[0], y[0], product) if smaller(x[1], y[1]) > 0 else 0.0
+    structure = (2 * together + c2) / (x[1] + y[1] + c2)
     luminance = (2 * x[0] * y[0] + c1) / (x[0] * x[0] + y[0] * y[0] + c1)
-    return luminance * structure, structure, covariance
+    return luminance * structure, structure, together
 
 
 @kernel(inline=True)

@@ -18,12 +18,14 @@ from fusionmetrics.compiling import kernel
 from fusionmetrics.numerics.elementary import HALF, ONE, TWO, ZERO, larger, log, smaller
 from fusionmetrics.numerics.tiles import Tile
 
-_STRIP = 64
+_STRIP = 64  # a fixed length lets the compiler see that the rows of an array do not overlap
+_ROW = _STRIP + 2
 # Rows of a description of windows, after their nine probabilities.
-_ENTROPY, _CENTRE, _SPREAD, _NORM, _LOW, _MASS, _DESCRIPTION = range(9, 16)
+_ENTROPY, _CENTRE, _SPREAD, _NORM, _LOW, _MASS, _TERMS = range(9, 16)
+_DESCRIPTION = _TERMS + 9
 # Rows of the working array.
-_CORNERS, _STEPS, _BOUND, _PRODUCT = 0, 17, 35, 52
-_FIRST_CENTRE, _MIX, _COVERED, _INFORMATION, _WORK = range(69, 74)
+_SHARES, _BOUND, _PRODUCT = 0, 9, 26
+_FIRST_CENTRE, _MIX, _COVERED, _INFORMATION, _WORK = range(43, 48)
 # Running sums are integers on this scale: exact, and strictly increasing.
 _SCALE = float32(2**29)
 
@@ -32,7 +34,7 @@ def window_scores(a: np.ndarray, b: np.ndarray, fused: np.ndarray, tile: Tile) -
     """The mean over both sources of each window's score, from float64 feature maps."""
     out = np.zeros(tile.shape, float32)
     p, q, work = (np.zeros(n * _STRIP, float32) for n in (_DESCRIPTION, _DESCRIPTION, _WORK))
-    _score_tile(a, b, fused, tile.top, tile.left, p, q, work, out)
+    _score_tile(a, b, fused, tile.top, tile.left, np.zeros(3 * _ROW), p, q, work, out)
     return out
 
 
@@ -43,6 +45,7 @@ def _score_tile(
     fused: np.ndarray,
     top: int,
     left: int,
+    block: np.ndarray,
     p: np.ndarray,
     q: np.ndarray,
     work: np.ndarray,
@@ -54,24 +57,26 @@ def _score_tile(
             count = smaller(columns - start, _STRIP)
             for image in range(3):
                 features = fused if image == 0 else a if image == 1 else b
-                _describe(features, top + i, left + start, count, p if image else q)
+                for k in range(3):
+                    source, target = features[top + i + k, left + start :], block[k * _ROW :]
+                    for j in range(count + 2):
+                        target[j] = source[j]
+                _describe(block, p if image else q)
                 if image:
-                    _merge_running_sums(p, q, work)
+                    _orient(p, q, work)
                     _walk_staircase(p, q, work)
                     _add_scores(p, q, work, out[i, start : start + count])
 
 
 @kernel(inline=True)
-def _describe(features: np.ndarray, top: int, left: int, count: int, out: np.ndarray) -> None:
-    upper, middle, lower = features[top, left:], features[top + 1, left:], features[top + 2, left:]
-    for j in range(count):
-        low = upper[j]
-        for k in range(3):
-            low = smaller(smaller(low, upper[j + k]), smaller(middle[j + k], lower[j + k]))
-        for k in range(3):
-            out[3 * k * _STRIP + j] = upper[j + k] - low
-            out[(3 * k + 1) * _STRIP + j] = middle[j + k] - low
-            out[(3 * k + 2) * _STRIP + j] = lower[j + k] - low
+def _describe(block: np.ndarray, out: np.ndarray) -> None:
+    """Turn each window of three rows into a distribution, read column by column."""
+    for j in range(_STRIP):
+        low = block[j]
+        for k in range(1, 9):
+            low = smaller(low, block[k % 3 * _ROW + k // 3 + j])
+        for k in range(9):
+            out[k * _STRIP + j] = block[k % 3 * _ROW + k // 3 + j] - low  # float32 only from here
         out[_LOW * _STRIP + j] = low
     for j in range(_STRIP):
         mass, filled = ZERO, ZERO
@@ -91,16 +96,18 @@ def _describe(features: np.ndarray, top: int, left: int, count: int, out: np.nda
         out[_CENTRE * _STRIP + j] = centre
         out[_SPREAD * _STRIP + j] = spread if filled > ONE else ZERO
         out[_NORM * _STRIP + j] = norm - float32(1 / 9)
-        out[_ENTROPY * _STRIP + j] = ZERO
-    for k in range(9):
-        shares = out[k * _STRIP :]
-        for j in range(_STRIP):
-            out[_ENTROPY * _STRIP + j] -= shares[j] * log(shares[j])
+    for j in range(9 * _STRIP):
+        out[_TERMS * _STRIP + j] = out[j] * log(out[j])
+    for j in range(_STRIP):
+        entropy = ZERO
+        for k in range(9):
+            entropy -= out[(_TERMS + k) * _STRIP + j]
+        out[_ENTROPY * _STRIP + j] = entropy
 
 
 @kernel(inline=True)
-def _merge_running_sums(p: np.ndarray, q: np.ndarray, work: np.ndarray) -> None:
-    """Sort the corners of the staircase. Each carries the next p, or minus the next q."""
+def _orient(p: np.ndarray, q: np.ndarray, work: np.ndarray) -> None:
+    """Choose the bound by the sign of ρ, and find |ρ| s."""
     for j in range(_STRIP):
         covariance = float32(-1 / 9)
         for k in range(9):
@@ -109,20 +116,17 @@ def _merge_running_sums(p: np.ndarray, q: np.ndarray, work: np.ndarray) -> None:
         reverse = covariance < ZERO
         for k in range(9):
             forwards, backwards = p[k * _STRIP + j], p[(8 - k) * _STRIP + j]
-            work[(_BOUND + k) * _STRIP + j] = backwards if reverse else forwards
+            work[(_SHARES + k) * _STRIP + j] = backwards if reverse else forwards
         centre = p[_CENTRE * _STRIP + j]
         work[_FIRST_CENTRE * _STRIP + j] = float32(8) - centre if reverse else centre
         spreads = p[_SPREAD * _STRIP + j] * q[_SPREAD * _STRIP + j]
         norms = p[_NORM * _STRIP + j] * q[_NORM * _STRIP + j]
         work[_MIX * _STRIP + j] = abs(covariance) * np.sqrt(spreads / norms)
-    for j in range(_STRIP):
-        merged = _merge_eights(_corners(work, _BOUND, j, ONE), _corners(q, 0, j, -ONE))
-        _store_eight(merged[:8], work, 0, j)
-        _store_eight(merged[8:], work, 8, j)
 
 
 @kernel(inline=True)
 def _corners(shares: np.ndarray, row: int, j: int, sign: float32) -> Any:
+    """The eight inner running sums. Each carries the share that follows it, times `sign`."""
     c0 = _next_corner(int32(0), shares, row, j, sign)
     c1 = _next_corner(c0[0], shares, row + 1, j, sign)
     c2 = _next_corner(c1[0], shares, row + 2, j, sign)
@@ -170,40 +174,43 @@ def _merge_eights(x: Any, y: Any) -> Any:
 
 
 @kernel(inline=True)
-def _store_eight(corners: Any, work: np.ndarray, row: int, j: int) -> None:
-    for k in range(8):
-        position, step = corners[k]
-        work[(_CORNERS + row + k) * _STRIP + j] = int32(position).view(float32)
-        work[(_STEPS + row + k) * _STRIP + j] = step
-
-
-@kernel(inline=True)
 def _walk_staircase(p: np.ndarray, q: np.ndarray, work: np.ndarray) -> None:
     """Find each cell's D and p q, and φ from the covariance of the indices under D."""
     for j in range(_STRIP):
-        work[(_CORNERS + 16) * _STRIP + j] = int32(TWO * _SCALE).view(float32)
-    for j in range(_STRIP):
-        row_share, column_share = work[_BOUND * _STRIP + j], q[j]
-        row, column = -work[_FIRST_CENTRE * _STRIP + j], -q[_CENTRE * _STRIP + j]
-        last, covariance, covered = int32(0), ZERO, ZERO
-        for k in range(17):
-            corner = float32(work[(_CORNERS + k) * _STRIP + j]).view(int32)
-            bound = float32(int32(corner - last)) * (ONE / _SCALE)
-            bound = smaller(bound, smaller(row_share, column_share))
-            work[(_BOUND + k) * _STRIP + j] = bound
-            work[(_PRODUCT + k) * _STRIP + j] = row_share * column_share
-            covariance += bound * row * column
-            covered += row_share * column_share
-            step = work[(_STEPS + k) * _STRIP + j]
-            sideways = float32(step).view(int32) < 0
-            row_share = row_share if sideways else step
-            column_share = -step if sideways else column_share
-            row += ZERO if sideways else ONE
-            column += ONE if sideways else ZERO
-            last = corner
+        corners = _merge_eights(_corners(work, _SHARES, j, ONE), _corners(q, 0, j, -ONE))
+        row = work[_SHARES * _STRIP + j], -work[_FIRST_CENTRE * _STRIP + j]
+        state = int32(0), row, (q[j], -q[_CENTRE * _STRIP + j]), ZERO, ZERO
+        # In fours, since the compiler unrolls no longer loop, and vectorises only if it does.
+        state = _four_steps(state, corners[:4], work, 0, j)
+        state = _four_steps(state, corners[4:8], work, 4, j)
+        state = _four_steps(state, corners[8:12], work, 8, j)
+        state = _four_steps(state, corners[12:], work, 12, j)
+        covariance, covered = _step(state, (int32(TWO * _SCALE), ZERO), work, 16, j)[3:]
         mix = work[_MIX * _STRIP + j] / covariance
         work[_MIX * _STRIP + j] = mix if covariance > ZERO else ZERO
         work[_COVERED * _STRIP + j] = covered
+
+
+@kernel(inline=True)
+def _four_steps(state: Any, corners: Any, work: np.ndarray, cell: int, j: int) -> Any:
+    for k in range(4):
+        state = _step(state, corners[k], work, cell + k, j)
+    return state
+
+
+@kernel(inline=True)
+def _step(state: Any, corner: Any, work: np.ndarray, cell: int, j: int) -> Any:
+    """Record the cell that ends at `corner`, and move down or sideways to the next."""
+    start, (p, row), (q, column), covariance, covered = state
+    end, share = corner
+    bound = smaller(float32(int32(end - start)) * (ONE / _SCALE), smaller(p, q))
+    work[(_BOUND + cell) * _STRIP + j] = bound
+    work[(_PRODUCT + cell) * _STRIP + j] = p * q
+    sideways = float32(share).view(int32) < 0
+    across = ONE if sideways else ZERO
+    next_row = p if sideways else share, row + (ONE - across)
+    next_column = -share if sideways else q, column + across
+    return end, next_row, next_column, covariance + bound * row * column, covered + p * q
 
 
 @kernel(inline=True)

@@ -1,0 +1,80 @@
+"""The tuned building blocks against libraries and plain statements."""
+
+import numpy as np
+import pytest
+import pywt
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import ndimage
+
+from fusionmetrics.numerics import meyer, tiles
+from fusionmetrics.numerics.filters import filter_valid, gaussian
+from fusionmetrics.numerics.tiles import Tile
+from fusionmetrics.numerics.window_information import window_scores
+
+PAD_MODES = {
+    tiles.ZEROS: "constant",
+    tiles.REPLICATE: "edge",
+    tiles.MIRROR: "reflect",
+    tiles.SYMMETRIC: "symmetric",
+}
+
+
+def noise(*shape):
+    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+
+
+@given(st.integers(2, 9), st.integers(2, 9), st.integers(0, 25), st.sampled_from(list(PAD_MODES)))
+def test_borders_are_numpys(rows, columns, margin, border):
+    pixels = noise(rows, columns)
+    tile = Tile(0, 0, rows, columns).grown(margin)
+    assert np.array_equal(
+        tiles.read(pixels, tile, border), np.pad(pixels, margin, PAD_MODES[border])
+    )
+
+
+@pytest.mark.parametrize("size", [3, 5, 7, 9, 11, 17, 31])
+def test_filter_is_scipys(size):
+    pixels, taps, half = noise(150, 430), gaussian(size, size / 5), size // 2
+    down = ndimage.correlate1d(pixels.astype(float), taps, 0)
+    expected = ndimage.correlate1d(down, taps, 1)[half:-half, half:-half]
+    np.testing.assert_allclose(filter_valid(pixels, taps), expected, rtol=1e-14)
+
+
+@pytest.mark.parametrize("shape", [(3, 4), (57, 120), (131, 801)])
+def test_meyer_transform_is_pywavelets_with_the_long_filter(shape):
+    taps = meyer._filters()[:, 0]
+    high = -((-1) ** np.arange(102)) * taps
+    wavelet = pywt.Wavelet(filter_bank=(taps[::-1], high, taps, high[::-1]))
+    ca, (ch, cv, cd) = pywt.dwt2(noise(*shape).astype(float), wavelet, "symmetric")
+    np.testing.assert_allclose(
+        meyer.meyer_transform(noise(*shape)), np.block([[ca, ch], [cv, cd]]), atol=1e-10
+    )
+
+
+def plain_window_score(x, y):
+    if np.array_equal(x, y) or np.ptp(x) == np.ptp(y) == 0:
+        return 1
+    p, q = x - x.min(), y - y.min()
+    if min(np.count_nonzero(p), np.count_nonzero(q)) < 2:
+        return 0
+    p, q, index = p / p.sum(), q / q.sum(), np.arange(9)
+    rho = np.corrcoef(p, q)[0, 1]
+    spread = np.prod([np.sqrt(d @ (index - d @ index) ** 2) for d in (p, q)])
+    rows, columns = np.cumsum([0, *p])[:, None], np.cumsum([0, *q])
+    bound = np.minimum(rows, columns) if rho >= 0 else np.maximum(rows + columns - 1, 0)
+    phi = rho * spread / np.sum(bound - rows * columns)
+    joint = phi * np.diff(np.diff(bound, axis=0), axis=1) + (1 - phi) * np.outer(p, q)
+    hp, hq, hj = (-np.sum(d[d != 0] * np.log(abs(d[d != 0]))) for d in (p, q, joint))
+    return 2 * (hp + hq - hj) / (hp + hq)
+
+
+@pytest.mark.parametrize("levels", [2, 3, 256])
+def test_each_window_score_is_the_plain_formulas(levels):
+    a, b, fused = (noise(3, 12, 80).astype(float) % levels) + 1000
+    fused[:5, :20], b[6:, 60:], fused[8:, 70:] = a[:5, :20], 3, 7
+    ours = window_scores(a, b, fused, Tile(0, 0, 10, 78))
+    for i, j in np.ndindex(ours.shape):
+        x, y, f = (image[i : i + 3, j : j + 3].T.ravel() for image in (a, b, fused))
+        expected = (plain_window_score(x, f) + plain_window_score(y, f)) / 2
+        assert ours[i, j] == pytest.approx(expected, abs=2e-5)

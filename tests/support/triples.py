@@ -1,0 +1,45 @@
+"""Small triples for the metrics' tests."""
+
+import warnings
+
+import numpy as np
+from skimage import data
+
+import fusionmetrics as fm
+from fusionmetrics import catalogue
+
+CONVENTIONS = [
+    c for m in catalogue.metrics().values() if m.built_in for c in m.conventions.values()
+]
+KEYS = [convention.key for convention in CONVENTIONS]
+RULES = {
+    "mean": lambda a, b: (a + b + 1) // 2,
+    "max": np.maximum,
+    "sum": lambda a, b: np.clip(a + b - 100, 0, 255),
+}
+
+
+def photographs(rows=170, columns=181, a="camera", b="moon", fused="mean"):
+    a, b = (getattr(data, name)()[100 : 100 + rows, 100 : 100 + columns] for name in (a, b))
+    return a, b, RULES[fused](a.astype(int), b.astype(int)).astype(np.uint8)
+
+
+def everything(a, b, fused, **options):
+    """Every metric and variant. Any warning but that of an undefined value is an error."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        warnings.simplefilter("ignore", fm.UndefinedWarning)
+        return fm.score(a, b, fused=fused, metrics=KEYS, **options)
+
+
+def disagreements(scores, expected):
+    """The values that miss the reference's tolerance: FMI 1e-5; else 1e-6 relative or 1e-7."""
+
+    def tolerance(key):
+        return 1e-5 if key.startswith("fmi") else max(1e-7, 1e-6 * abs(expected[key]))
+
+    return {
+        key: (scores[key], value)
+        for key, value in expected.items()
+        if not np.isclose(scores[key], value, rtol=0, atol=tolerance(key), equal_nan=True)
+    }
