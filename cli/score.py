@@ -44,7 +44,7 @@ def score(
     chosen, format = profiles.select(metrics, profile), checked_format(format)
     mapped = _mapped(chosen) if maps else []
     reading = options.read_options(data_range, window, fit, max_pixels)
-    dataset, results = _one_method(fused, pair_sources(a, b, reading, split), reading)
+    dataset, results = one_method(fused, pair_sources(a, b, reading, split), reading)
     notes = [*dataset.notes, *results.notes]
     warn_of(notes)
 
@@ -64,7 +64,7 @@ def score(
         print(f"Signature: {sheet.signature}", file=sys.stderr)
 
 
-def _one_method(
+def one_method(
     fused: Path, dataset: "Dataset", reading: "ReadOptions"
 ) -> "tuple[Dataset, Results]":
     from fusionmetrics.benchmark.pairing import crop_alike, find_results
@@ -92,6 +92,6 @@ def _mapped(chosen: "Profile") -> list[str]:
 
 def _draw_map(key: str, a: "Image", b: "Image", fused: "Image", target: Path) -> None:
     from fusionmetrics.images import write_image
-    from fusionmetrics.maps import draw, quality_map
+    from fusionmetrics.maps import quality_map
 
-    write_image(target, draw(quality_map(key, a, b, fused=fused), fused))
+    write_image(target, quality_map(key, a, b, fused=fused).draw(fused))

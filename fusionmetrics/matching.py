@@ -1,0 +1,145 @@
+"""Find the convention that gives a published number."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal, InvalidOperation
+from statistics import fmean
+
+from fusionmetrics import catalogue
+from fusionmetrics.catalogue import Convention
+from fusionmetrics.colour_rules import COLOUR_RULES
+from fusionmetrics.errors import InputError
+from fusionmetrics.images import DataRange, Image, ImageLike, load_images, through_jpeg
+from fusionmetrics.profiles import Profile, profiles
+from fusionmetrics.scoring import Scorer, check_counts, is_batch
+
+# The defaults of MATLAB and Pillow, and of OpenCV.
+JPEG_QUALITIES = (75, 95)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """One way to get a number. `colour` is None where the images are grey."""
+
+    metric: str
+    colour: str | None
+    jpeg: int | None
+
+    def __str__(self) -> str:
+        colour = f", colour rule {self.colour}" if self.colour else ""
+        jpeg = f", after JPEG {self.jpeg}" if self.jpeg else ""
+        return f"{self.metric}{colour}{jpeg}"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A published value, and what each recipe gives, the plainest first."""
+
+    metric: str
+    published: Decimal
+    tried: dict[Recipe, float]
+
+    @property
+    def decimals(self) -> int:
+        return -int(self.published.as_tuple().exponent)
+
+    @property
+    def matches(self) -> list[Recipe]:
+        """The recipes that give the value to the digits typed."""
+        reach = 0.5 * 10.0**-self.decimals * (1 + 1e-9)
+        return [recipe for recipe in self.tried if self._distance(recipe) <= reach]
+
+    @property
+    def nearest(self) -> Recipe:
+        return min(self.tried, key=self._distance)
+
+    def _distance(self, recipe: Recipe) -> float:
+        distance = abs(self.tried[recipe] - float(self.published))
+        return math.inf if math.isnan(distance) else distance
+
+
+def match(
+    a: ImageLike,
+    b: ImageLike,
+    *,
+    fused: ImageLike,
+    published: Mapping[str, str | float],
+    data_range: DataRange = None,
+) -> list[Finding]:
+    """Try every variant, colour rule and JPEG round trip on each published value.
+
+    Give values as text, such as {"psnr": "63.60"}, so that trailing zeros count as digits.
+    With lists or batches of images, the values are taken to be means.
+    """
+    firsts, seconds, results = (x if is_batch(x) else [x] for x in (a, b, fused))
+    check_counts(a=firsts, b=seconds, fused=results)
+    roles = ({"a": x, "b": y, "fused": f} for x, y, f in zip(firsts, seconds, results, strict=True))
+    return match_images((load_images(images, data_range) for images in roles), published.items())
+
+
+def match_images(
+    triples: Iterable[Sequence[Image]], published: Iterable[tuple[str, str | float]]
+) -> list[Finding]:
+    wanted = [(name, _candidates(name), _number(name, value)) for name, value in published]
+    if not wanted:
+        raise InputError("No published value was given. Give some, such as psnr=63.6 ssim=1.03.")
+    conventions = tuple(dict.fromkeys(c for _, candidates, _ in wanted for c in candidates))
+    values: dict[Recipe, list[float]] = defaultdict(list)
+    any_colour = False
+    for a, b, fused in triples:
+        in_colour = any(image.pixels.ndim == 3 for image in (a, b, fused))
+        any_colour |= in_colour
+        for recipe, value in _try_all(a, b, fused, conventions, in_colour):
+            values[recipe].append(value)
+    if not values:
+        raise InputError("No image was given.")
+    means = {r if any_colour else replace(r, colour=None): fmean(v) for r, v in values.items()}
+    return [
+        Finding(name, number, {r: v for r, v in means.items() if r.metric in {c.key for c in own}})
+        for name, own, number in wanted
+    ]
+
+
+def explaining_profiles(findings: Sequence[Finding]) -> list[tuple[str, int | None]]:
+    """Each (profile, JPEG quality) that gives all of the values."""
+
+    def gives(profile: Profile, jpeg: int | None, recipe: Recipe) -> bool:
+        same_steps = recipe.jpeg == jpeg and recipe.colour in (None, profile.colour)
+        return same_steps and recipe.metric in profile.metrics
+
+    found: dict[str, int | None] = {}
+    for jpeg in (None, *JPEG_QUALITIES):
+        for name, profile in profiles().items():
+            if all(any(gives(profile, jpeg, r) for r in finding.matches) for finding in findings):
+                found.setdefault(name, jpeg)
+    return list(found.items())
+
+
+def _try_all(
+    a: Image, b: Image, fused: Image, conventions: tuple[Convention, ...], in_colour: bool
+) -> Iterator[tuple[Recipe, float]]:
+    rules = list(COLOUR_RULES) if in_colour else ["luma"]
+    scorers = {rule: Scorer(a, b, profile=Profile("custom", conventions, rule)) for rule in rules}
+    for jpeg in (None, *JPEG_QUALITIES):
+        result = replace(fused, pixels=through_jpeg(fused.pixels, jpeg)) if jpeg else fused
+        scores = {rule: scorer.quietly(result) for rule, scorer in scorers.items()}
+        for rule in COLOUR_RULES:
+            for key, value in scores.get(rule, scores["luma"]).items():
+                yield Recipe(key, rule, jpeg), value
+
+
+def _candidates(name: str) -> list[Convention]:
+    named = catalogue.convention(name)
+    return [named] if named.variant else list(named.metric.conventions.values())
+
+
+def _number(name: str, value: str | float) -> Decimal:
+    try:
+        number = Decimal(str(value).replace("−", "-"))  # the minus of a PDF
+    except InvalidOperation:
+        number = Decimal("nan")
+    if not number.is_finite():
+        raise InputError(f"{name} is given as {value!r}. Write a number with a point, like 0.56.")
+    return number

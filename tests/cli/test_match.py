@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from command_line import call, refusal
+from PIL import Image
+from shared_files import SHARED, needs_shared
+from triples import photographs
+
+import fusionmetrics as fm
+
+
+@pytest.fixture
+def files(tmp_path):
+    paths = [tmp_path / name for name in ("a.png", "b.png", "fused.png")]
+    for path, pixels in zip(paths, photographs(), strict=True):
+        Image.fromarray(pixels).save(path)
+    return paths
+
+
+def test_it_names_the_variant_or_says_that_none_fits(files):
+    a, b, fused = (image.astype(float) for image in photographs())
+    error = (np.mean((a - fused) ** 2) + np.mean((b - fused) ** 2)) / 2 / 255**2
+    status, out, _ = call("match", *files, f"PSNR={10 * np.log10(255**2 / error):.2f}", "ssim=7.5")
+    assert status == 0
+    assert "\n  psnr:unit = " in out
+    assert "psnr:vifb" not in out
+    assert "ssim=7.5: no convention gives this" in out
+
+
+def test_only_the_digits_typed_count():
+    a, b, fused = photographs()
+    exact = fm.en(fused)
+    coarse, fine = f"{exact:.1f}", f"{exact:.1f}000"
+    assert fm.match(a, b, fused=fused, published={"en": coarse})[0].matches
+    assert not fm.match(a, b, fused=fused, published={"en": fine})[0].matches
+
+
+def test_values_may_be_pasted_from_a_table(files):
+    value = fm.fmi_pixel(*files[:2], fused=files[2])
+    assert "is given by" in call("match", *files, "FMI", "pixel", "=", f"{value:.3f},", "en=1").out
+
+
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [("qabf", "METRIC=VALUE"), ("qabf=0,56", "with a point"), ("qabff=1", "Did you mean")],
+)
+def test_mistakes(files, value, message):
+    assert message in refusal("match", *files, value)
+
+
+@needs_shared
+def test_it_finds_the_jpeg_step_behind_the_grpafusion_papers_row():
+    folder = SHARED / "data/tno21/IV_images"
+    a, b = ([folder / f"{name}{n}.png" for n in range(1, 22)] for name in ("IR", "VIS"))
+    fused = sorted((SHARED / "reference/fused/tno21/ADF").iterdir())
+    findings = fm.match(a, b, fused=fused, published={"sf": "0.0345", "ag": "3.5217"})
+    assert [list(map(str, finding.matches)) for finding in findings] == [
+        ["sf:unit, after JPEG 75"],
+        ["ag:central, after JPEG 75"],
+    ]
+
+
+@needs_shared
+def test_it_finds_vifbs_colour_rule():
+    a, b = (SHARED / f"data/vifb/input/{source}/carLight.jpg" for source in ("IR", "VI"))
+    fused = SHARED / "published/vifb/fused/carLight_ADF.jpg"
+    out = call("match", a, b, fused, "ssim=1.626", "psnr=60.066", "qcv=899.75").out
+    assert "ssim:sum, colour rule channels" in out
+    assert out.endswith("The profile vifb gives every value.\n")
