@@ -9,7 +9,6 @@ import warnings
 from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -65,8 +64,7 @@ def _app(arguments: Sequence[str]) -> typer.Typer:
     app.callback()(_root)
     for verb in [verb for verb in arguments[:1] if verb in VERBS] or VERBS:
         module, function = VERBS[verb]
-        if find_spec(f"fusionmetrics.cli.{module}"):
-            app.command(verb)(getattr(import_module(f"fusionmetrics.cli.{module}"), function))
+        app.command(verb)(getattr(import_module(f"fusionmetrics.cli.{module}"), function))
     return app
 
 

@@ -67,7 +67,7 @@ def crop_alike(dataset: Dataset, found: Sequence[Results]) -> tuple[Dataset, lis
     cropped = []
     for results in found:
         cut = {name: fitted(image, "crop", sizes[name]) for name, image in results.images.items()}
-        notes = (*results.notes, *fit_notes(cut, f"results of {results.label}"))
+        notes = (*results.notes, *fit_notes(cut, f"the results of {results.label}"))
         cropped.append(replace(results, images=cut, notes=notes))
     notes = (*dataset.notes, *fit_notes(newly_cut, "both sources"))
     return replace(dataset, pairs=tuple(pairs), notes=notes), cropped
@@ -153,10 +153,11 @@ def _results(
             resize = options.fit == "resize"
             images[pair.id] = fitted(image, "resize", pair.a.size) if resize else image
 
+    whose = f"the results of {label}"
     used = set(partners.values())
     missing = tuple(pair.id for pair in dataset.pairs if pair.id not in images)
     surplus = tuple(entry.path.name for entry in entries if entry not in used)
-    notes = window_notes(settled.windows, label) + fit_notes(images, f"results of {label}")
+    notes = window_notes(settled.windows, whose) + fit_notes(images, whose)
     if missing:
         notes.append(
             f"The results of {label} are missing for {len(missing)} of {len(dataset.pairs)} "

@@ -27,6 +27,8 @@ class Settled:
 def settle(volumes: Mapping[str, list[Plane]], role: str, options: ReadOptions) -> Settled:
     """Choose the range or window of one role's images, decoding only what the rules need."""
     given = _range_of(role, options)
+    if role == "fused" and _is_only_for_float_sources(given, volumes, options):
+        given = None
     images, windows = {}, {}
     loose: list[Plane] = []
     for name, planes in volumes.items():
@@ -86,6 +88,15 @@ def _range_of(role: str, options: ReadOptions) -> Range | None:
         a, b = spread_range(given, ROLES[:2])
         return {"a": a, "b": b, "fused": a if a == b else None}[role]
     return spread_range(given, ROLES)[ROLES.index(role)]
+
+
+def _is_only_for_float_sources(
+    given: Range | None, results: Mapping[str, list[Plane]], options: ReadOptions
+) -> bool:
+    """Floats are fused to 16 bits, and their range of 0..1 cannot be meant for those integers."""
+    is_unit = given is not None and given[1] <= 1
+    is_shared = is_unit and given in (_range_of("a", options), _range_of("b", options))
+    return is_shared and all(planes[0].dtype.kind == "u" for planes in results.values())
 
 
 def _window_of(

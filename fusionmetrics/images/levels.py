@@ -87,8 +87,8 @@ def too_faint(name: str, highest: float, given: Range | None, *, scan: bool = Fa
 def _contradiction(name: str, finding: str, given: Range) -> InputError:
     return InputError(
         f"{name} {finding}, which contradicts the data range {range_text(given)}. Give the range "
-        "that it is on. Where the images differ, give one for each: --data-range a=4095 "
-        "--data-range fused=1, or data_range={'a': 4095, 'fused': 1} in Python."
+        "that it is on. Where the images differ, give one for each, such as --data-range "
+        "a=1,b=1,fused=65535, or data_range=(1, 1, 65535) in Python."
     )
 
 

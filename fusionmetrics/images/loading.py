@@ -38,8 +38,7 @@ def load_image(
     (given,) = spread_range(data_range, [name])
     if isinstance(x, str | os.PathLike):
         return _from_file(Path(x).expanduser(), given, max_pixels)
-    pillow = sys.modules.get("PIL.Image")
-    if pillow and isinstance(x, getattr(pillow, "Image", ())):
+    if _is_pillow_image(x):
         from fusionmetrics.images.formats.pictures import picture_values
 
         if _is_unread_tiff(x):
@@ -64,6 +63,10 @@ def load_images(
     ]
     check_sizes(loaded)
     return loaded
+
+
+def _is_pillow_image(x: Any) -> bool:
+    return isinstance(x, getattr(sys.modules.get("PIL.Image"), "Image", ()))
 
 
 def _is_unread_tiff(picture: Any) -> bool:

@@ -18,7 +18,7 @@ def resize(image: Image, size: Size) -> Image:
 
     def resized(values: np.ndarray) -> np.ndarray:
         picture = PIL.Image.fromarray(values).resize(size[::-1], PIL.Image.Resampling.BICUBIC)
-        return np.clip(picture, 0, 255)
+        return np.asarray(picture).clip(0, 255)
 
     pixels = image.pixels
     if pixels.ndim == 2:

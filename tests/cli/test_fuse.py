@@ -7,6 +7,7 @@ import pytest
 from command_line import call, refusal
 from pictures import save, save_all, scene
 
+import fusionmetrics as fm
 from fusionmetrics.images import load_image
 from fusionmetrics.methods import fuse
 
@@ -33,6 +34,18 @@ def test_a_folder_is_named_so_that_score_finds_it(tmp_path):
     assert (list(scored["pairs"]), scored["notes"]) == (["1", "2", "10"], [])
     written = load_image(tmp_path / "out/10.png").pixels
     np.testing.assert_array_equal(written, load_image(both / "IR10.png").pixels)
+
+
+@pytest.mark.parametrize(("dtype", "white"), [(np.float32, 1), (np.uint16, 1020)])
+def test_a_deep_result_scores_with_the_range_that_fused_it(dtype, white, tmp_path):
+    files = [
+        save(tmp_path / f"{n}.tif", (p / 255 * white + 1e-9).astype(dtype))
+        for n, p in enumerate((A, B))
+    ]
+    call("fuse", "max", *files, "-o", tmp_path / "f.png", "--data-range", white)
+    arguments = "--data-range", white, "--metrics", "sf", "--format", "json"
+    scored = json.loads(call("score", *files, tmp_path / "f.png", *arguments).out)
+    assert scored["mean"]["sf"] == fm.sf(np.maximum(A, B))
 
 
 def test_a_users_function(files, tmp_path):

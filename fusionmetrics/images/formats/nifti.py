@@ -4,6 +4,7 @@ import gzip
 import shutil
 import tempfile
 import threading
+import weakref
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,8 @@ _unpacking = threading.Lock()
 def planes(path: Path) -> list[Plane]:
     volume: Any = nibabel.load(path)
     header, stored = volume.header, volume.dataobj
-    columns, rows, count, *further = (*volume.shape, 1)
+    shape: list[int] = [*volume.shape, 1]
+    columns, rows, count, *further = shape
     if any(length > 1 for length in further):
         raise InputError(
             f"{path} has shape {volume.shape}: it holds several volumes. "
@@ -62,7 +64,7 @@ def _decode(
     start = offset + index * count * dtype.itemsize
     if path.suffix.lower() == ".gz":
         with _unpacking:
-            file = _unpacked(path, path.stat().st_ctime_ns)
+            file = _unpacked(path, path.stat().st_ctime_ns).file
             file.seek(start)
             values = np.frombuffer(file.read(count * dtype.itemsize), dtype)
     else:
@@ -73,10 +75,16 @@ def _decode(
     return values if (slope, intercept) == (1, 0) else values.astype(np.float64) * slope + intercept
 
 
-@lru_cache(maxsize=64)
-def _unpacked(path: Path, changed_at: int) -> Any:
+class _Unpacked:
     """A temporary copy: gzip cannot seek, so each slice would unpack all the ones before it."""
-    copy = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the cache holds it)
-    with gzip.open(path) as packed:
-        shutil.copyfileobj(packed, copy)
-    return copy
+
+    def __init__(self, path: Path) -> None:
+        self.file = tempfile.TemporaryFile()  # noqa: SIM115 (closed when the cache drops it)
+        weakref.finalize(self, self.file.close)
+        with gzip.open(path) as packed:
+            shutil.copyfileobj(packed, self.file)
+
+
+@lru_cache(maxsize=64)
+def _unpacked(path: Path, changed_at: int) -> _Unpacked:
+    return _Unpacked(path)

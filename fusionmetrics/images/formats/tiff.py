@@ -36,7 +36,7 @@ def planes(path: Path) -> list[Plane]:
         return [_plane(path, page, index, scan) for index, page in enumerate(pages)]
 
 
-def _points_past_the_end(tiff: tifffile.TiffFile, pages: list[Any]) -> bool:
+def _points_past_the_end(tiff: Any, pages: list[Any]) -> bool:
     # tifffile only logs a broken chain of pages, and gives the ones before the break.
     file = tiff.filehandle
     file.seek(tiff.pages.next_page_offset)
