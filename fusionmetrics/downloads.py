@@ -54,7 +54,12 @@ def fetch(
             f"Cannot download {url}: what arrived does not match the pinned hash, and was "
             f"discarded. Check for a proxy or a login page and try again, or {by_hand}."
         )
-    _store(content, target)
+    from fusionmetrics.images.writing import write_atomically  # Loads NumPy, which `list` avoids.
+
+    try:
+        write_atomically(target, content)
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}.") from error
     return target
 
 
@@ -83,15 +88,3 @@ def _download(url: str, remedy: str) -> bytes:
             cause = "the address is unreachable or the connection broke"
         raise InputError(f"Cannot download {url}: {cause}. {remedy}") from error
     return received.getvalue()
-
-
-def _store(content: bytes, target: Path) -> None:
-    partial = target.with_name(f".{target.name}.{os.urandom(4).hex()}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(content)
-        partial.replace(target)
-    except OSError as error:
-        raise InputError(f"Cannot write {target}: {error.strerror}.") from error
-    finally:
-        partial.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""Each file of `manifests/` declares one dataset: `# key: value` lines, then a row for each pair."""
+"""Each file of `manifests/` is a dataset: `# key: value` lines, then a row for each pair."""
 
 import csv
 from collections import Counter

@@ -75,7 +75,9 @@ def _open_built_in(
         notes.append(f"{name} means the built-in dataset. For the folder here, write ./{name}.")
     if declared.url:
         _fetch_pairs(declared, {row.id for row in rows})
-    return replace(build_dataset(name, rows, options, notes), credit=declared.credit)
+    other_ids = (row["pair"] for row in declared.rows)
+    dataset = build_dataset(name, rows, options, notes, other_ids=other_ids)
+    return replace(dataset, credit=declared.credit)
 
 
 def _fetch_pairs(declared: BuiltIn, pairs: set[str]) -> None:

@@ -8,7 +8,7 @@ from fusionmetrics.downloads import GITHUB
 
 
 class Mirror(ThreadingHTTPServer):
-    """Serves `files`, by public address. Those in `broken` stop halfway; `mute` ones never start."""
+    """Serves `files`, by public address. `broken` ones stop halfway; `mute` ones never start."""
 
     request_queue_size = 32
 

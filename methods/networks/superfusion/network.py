@@ -55,7 +55,7 @@ class SuperFusion(nn.Module):
 
         self.infrared = chain("encoder_ir", 1, 8, 16, 16, WIDTH)
         self.visible = chain("encoder_vi", 1, 8, 16, 16, WIDTH)
-        # The authors' program skips the sigmoid that was meant to end this, so the mask is unbounded.
+        # The authors' program skips the sigmoid meant to end this, so the mask is unbounded.
         self.mask = nn.Sequential(
             conv("SAM.conv_in", 2 * WIDTH, WIDTH),
             Sweep(checkpoint, "SAM.irnn1"),

@@ -1,4 +1,4 @@
-"""Networks whose trained weights are not at hand, against their authors' code on formula weights."""
+"""Networks with no trained weights at hand, against their authors' code on formula weights."""
 
 from pathlib import Path
 

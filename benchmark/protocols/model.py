@@ -1,0 +1,73 @@
+"""The parts from which a paper's protocol is declared."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class PublishedImages:
+    """A ZIP archive of the authors' own results, kept as `$FUSIONMETRICS_DATA/file`."""
+
+    file: str
+    url: str
+    sha256: str
+    #: The name of a pair's image in the archive, with {} for the pair's number.
+    member: str
+    terms: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One way in which we make a paper's row: a method with its options, or published images."""
+
+    label: str
+    source: str | PublishedImages
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class PaperRow:
+    """A row as printed, and our entries for it. The first of them takes part in rankings."""
+
+    name: str
+    values: tuple[float, ...]
+    entries: tuple[Entry, ...]
+
+
+@dataclass(frozen=True)
+class PaperTable:
+    """Its rows hold a value for each metric of the protocol's profile, or one time in seconds."""
+
+    number: int
+    caption: str
+    rows: tuple[PaperRow, ...]
+    holds: Literal["scores", "seconds"] = "scores"
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    """A paper's experiment."""
+
+    name: str
+    title: str
+    #: Paragraphs on what can be rebuilt, and how.
+    introduction: tuple[str, ...]
+    dataset: str
+    profile: str
+    #: The JPEG quality that the paper's results went through before they were scored.
+    jpeg: int | None = None
+    tables: tuple[PaperTable, ...]
+    #: The table among `tables` that compares the methods, and how the paper draws it.
+    main: PaperTable
+    figures: Literal["per-pair", "bars"]
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        """Every entry once, by label."""
+        rows = (row for table in (self.main, *self.tables) for row in table.rows)
+        return {entry.label: entry for row in rows for entry in row.entries}
+
+
+def row(name: str, printed: str, *entries: Entry) -> PaperRow:
+    return PaperRow(name, tuple(map(float, printed.split())), entries)

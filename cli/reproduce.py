@@ -1,0 +1,40 @@
+"""`fusionmetrics reproduce`."""
+
+import sys
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def reproduce(
+    paper: Annotated[str, typer.Argument(metavar="PAPER", help="grpafusion or lsist-cnn.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The report's folder. [default: runs/reproduce-PAPER]"),
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="A trial on the first N pairs.")
+    ] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Worker processes. [default: every core]")
+    ] = None,
+    dlf_images: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="DLF's published images, in place of their download."),
+    ] = None,
+) -> None:
+    """Rebuild a paper's tables and figures beside the printed values.
+
+    A row whose weights or images cannot be had is marked as not run. Given again, the command
+    does only the work that the folder lacks.
+    """
+    from fusionmetrics.reports.reproduce.writing import reproduce_paper
+
+    made = reproduce_paper(paper, out, limit=limit, jobs=jobs, dlf_images=dlf_images)
+    paragraphs = [textwrap.fill(paragraph, 100) for paragraph in made.introduction]
+    print(*paragraphs, *made.tables.values(), sep="\n\n", flush=True)
+    print(f"The report is {made.report}", file=sys.stderr)
+    if made.outcome.lossless.failures or made.outcome.scored.failures:
+        raise typer.Exit(1)
