@@ -10,6 +10,7 @@ from fusionmetrics.benchmark.store import Entry, Store
 from fusionmetrics.benchmark.workers.cluster import cluster_pool
 from fusionmetrics.benchmark.workers.dispatch import dispatch, local_pool
 from fusionmetrics.benchmark.workers.messages import Cell, Failed, Fused, Outcome, Task
+from fusionmetrics.threads import thread_count
 
 
 def compute(
@@ -17,7 +18,7 @@ def compute(
     store: Store,
     stored: Container[str],
     *,
-    jobs: int,
+    jobs: int | None,
     timeout: float | None,
     scheduler: str | None,
 ) -> list[Failed]:
@@ -28,7 +29,11 @@ def compute(
     job = plan.job(timeout, remote=bool(scheduler))
     with progress(plan.dataset.name, sum(map(len, wanted.values())), kept) as advance:
         keeper = _Keeper(plan, store, advance)
-        with cluster_pool(job, scheduler) if scheduler else local_pool(job, jobs, keeper) as pool:
+        if scheduler:
+            workers = cluster_pool(job, scheduler, jobs)
+        else:
+            workers = local_pool(job, jobs or thread_count(), keeper)
+        with workers as pool:
             dispatch(pool, _tasks(plan, store, wanted, pool.slots()), keeper)
     return keeper.failures
 

@@ -22,6 +22,8 @@ TABLES = ("scores.csv", "times.csv", "leaderboard.md", "leaderboard.csv", RECORD
 _DERIVED = ("plots", "figures", "tables", "report.*")
 _STRAYS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
+_log = logging.getLogger("fusionmetrics")
+
 
 def check_folder(folder: Path) -> None:
     """Refuse any folder but a run's, an empty one, or one that does not exist yet."""
@@ -45,6 +47,9 @@ def claim(folder: Path) -> Iterator["Output"]:
         (folder / STORE).mkdir(parents=True, exist_ok=True)
         with FileLock(folder / STORE / "lock", timeout=0), closing(Store(folder)) as store:
             yield Output(folder, store)
+    except KeyboardInterrupt:
+        _log.warning("Interrupted. Finished work is kept: run again to go on.")
+        raise
     except Timeout as error:
         raise InputError(
             f"Another run is writing to {folder}. Wait for it to end, or give --out another folder."
@@ -105,7 +110,5 @@ class Output:
     def _earlier(self) -> str:
         names = (f"{EARLIER}/{number}" for number in count(1))
         name = next(name for name in names if not (self.folder / name).exists())
-        logging.getLogger("fusionmetrics").warning(
-            f"What this run replaces is kept in {self.folder / name}."
-        )
+        _log.warning(f"What this run replaces is kept in {self.folder / name}.")
         return name

@@ -1,6 +1,5 @@
 """What a run is to compute, and the keys under which each piece is stored."""
 
-import pickle
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import cached_property
@@ -14,7 +13,7 @@ from fusionmetrics.benchmark.pairing import Dataset, ImageRef, Results
 from fusionmetrics.benchmark.pairing.naming import listed
 from fusionmetrics.benchmark.run_folder import MethodInfo, MetricInfo, PairInfo
 from fusionmetrics.benchmark.workers.messages import Input, Job
-from fusionmetrics.errors import InputError
+from fusionmetrics.benchmark.workers.packing import packed
 from fusionmetrics.images.levels import range_for
 from fusionmetrics.methods import Choice
 from fusionmetrics.names import fold
@@ -116,9 +115,9 @@ class Plan:
         choices = {label: it for label, it in self.entrants.items() if isinstance(it, Choice)}
         installed = [label for label, it in choices.items() if remote and it.method.builtin]
         return Job(
-            {label: _pickled(choice, f"The method {label}") for label, choice in choices.items()},
+            {label: packed(choice, f"The method {label}") for label, choice in choices.items()},
             {label: self.methods[label].origin["fingerprint"] for label in installed},
-            _pickled(self.profile, "One of your metrics"),
+            packed(self.profile, "One of your metrics"),
             self.jpeg,
             timeout,
         )
@@ -158,15 +157,3 @@ def _last_part(name_or_path: str) -> str:
 
 def _hashed(image: ImageRef) -> Input:
     return Input(image, image.digest())
-
-
-def _pickled(thing: object, subject: str) -> bytes:
-    import cloudpickle
-
-    try:
-        return cloudpickle.dumps(thing)
-    except (pickle.PicklingError, TypeError, ValueError, RuntimeError, AttributeError) as error:
-        raise InputError(
-            f"{subject} cannot be sent to the worker processes ({error}). Create that object "
-            "inside the function, or put both in a file and name it as file.py:function."
-        ) from error

@@ -202,13 +202,15 @@ def _frame(content: bytes, columns: tuple[str, ...]) -> "pd.DataFrame":
     rows = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline=""))
     names: list[str] = []
     numbers, plain = array("d"), cache(from_spreadsheet_text)
+    width = len(columns) - 1
     try:
         if tuple(next(rows, ())) != columns:
             raise ValueError("the heading differs")
         for *cells, number in filter(None, rows):
+            if len(cells) != width:
+                raise ValueError(f"line {rows.line_num} has {len(cells) + 1} columns")
             names += map(plain, cells)
             numbers.append(float(number))
-        width = len(columns) - 1
         parts = [pd.Series(names[start::width], dtype=str) for start in range(width)]
         return pd.DataFrame(
             dict(zip(columns, [*parts, pd.Series(numbers, dtype=float)], strict=True))

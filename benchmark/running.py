@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,6 @@ from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.images import MAX_PIXELS, DataRange
 from fusionmetrics.images.windows import Window
 from fusionmetrics.profiles import MetricNames, Profile, select
-from fusionmetrics.threads import thread_count
 
 
 def run(
@@ -43,6 +42,7 @@ def run(
     fit: str | None = None,
     max_pixels: int = MAX_PIXELS,
     jpeg: int | None = None,
+    then: Callable[[Run], object] | None = None,
 ) -> Run:
     """Fuse and score every pair of a dataset with every method, and write a run folder.
 
@@ -69,13 +69,16 @@ def run(
     timeout
         Seconds after which one call of a method is ended and counts as failed.
     scheduler
-        The address of a Dask scheduler, whose workers then do the work.
+        The address of a Dask scheduler, whose workers then do the work, at most `jobs` at once.
     window, fit, max_pixels
         How files are read: see `ReadOptions`.
     jpeg
         Score each result after a JPEG round trip at this quality. It is still stored losslessly.
+    then
+        Called with the finished run before any other can use the folder. The command line passes
+        `fusionmetrics.reports.draw_run_figures`.
     """
-    _check_numbers(jobs, timeout, scheduler, jpeg)
+    _check_numbers(jobs, timeout, jpeg)
     chosen_profile = select(metrics, profile)
     folders = result_folders(results)
     choices = choose(([] if folders else default_methods()) if methods is None else methods)
@@ -92,9 +95,11 @@ def run(
 
     _warn(plan.notes)
     options = inputs.record() | {"jpeg": plan.jpeg, "settled": pairs.settings}
-    workers = {"jobs": jobs or thread_count(), "timeout": timeout, "scheduler": scheduler}
+    workers = {"jobs": jobs, "timeout": timeout, "scheduler": scheduler}
     with claim(folder) as output:
         finished, failed = _bring_up_to_date(output, plan, options, workers)
+        if then:
+            then(finished)
     _warn(finished.notes[len(plan.notes) :])
     _report_failures(finished, failed)
     return finished
@@ -132,11 +137,9 @@ def _bring_up_to_date(
     return finished, failed
 
 
-def _check_numbers(jobs: Any, timeout: Any, scheduler: str | None, jpeg: Any) -> None:
+def _check_numbers(jobs: Any, timeout: Any, jpeg: Any) -> None:
     if jobs is not None and not (isinstance(jobs, Integral) and int(jobs) >= 1):
         raise InputError(f"jobs is {jobs!r}. Give a whole number of workers, 1 or more.")
-    if jobs and scheduler:
-        raise InputError("On a cluster, the Dask workers set the number of jobs. Leave --jobs out.")
     if timeout is not None and not (isinstance(timeout, Real) and 0 < float(timeout) < math.inf):
         raise InputError(f"timeout is {timeout!r}. Give a number of seconds above 0.")
     if jpeg is not None and (jpeg is True or jpeg not in range(1, 101)):

@@ -3,6 +3,7 @@
 import platform
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -55,11 +56,7 @@ def summarise(plan: Plan, store: Store, failed: list[Failed], options: Mapping[s
         failures=[Failure(*cell, reasons[cell]) for cell in cells if cell in reasons],
         notes=[*plan.notes, *remarks.sentences()],
         options=dict(options),
-        versions={
-            "fusionmetrics": VERSION,
-            "python": platform.python_version(),
-            **{library: version(library) for library in _LIBRARIES},
-        },
+        versions=dict(_versions()),
         identity=plan.identity,
         scores_csv=scores_csv,
         times_csv=csv_bytes(TIME_COLUMNS, times),
@@ -71,6 +68,12 @@ def published_files(finished: Run) -> dict[str, bytes]:
     boards = {"leaderboard.md": table.render("markdown"), "leaderboard.csv": table.render("csv")}
     encoded = {name: text.encode(errors="backslashreplace") for name, text in boards.items()}
     return encoded | finished.files()
+
+
+@cache
+def _versions() -> dict[str, str]:
+    libraries = {library: version(library) for library in _LIBRARIES}
+    return {"fusionmetrics": VERSION, "python": platform.python_version(), **libraries}
 
 
 class _Remarks:

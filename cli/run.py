@@ -86,10 +86,10 @@ def run(
         timeout=timeout,
         scheduler=scheduler,
         jpeg=jpeg,
+        then=reports.draw_run_figures,
         **vars(read_options(data_range, window, fit, max_pixels)),
     )
     print(leaderboard(finished).render(), end="", flush=True)
-    reports.draw_run_figures(finished)
     print(f"The run is in {finished.folder}", file=sys.stderr)
     if finished.failures:
         raise typer.Exit(1)

@@ -16,7 +16,7 @@ _CONNECT_SECONDS = 10
 
 
 @contextmanager
-def cluster_pool(job: Job, address: str) -> Iterator[Pool]:
+def cluster_pool(job: Job, address: str, jobs: int | None) -> Iterator[Pool]:
     with _connect(address) as client:
         from distributed import KilledWorker
         from distributed.client import FutureCancelledError
@@ -31,7 +31,8 @@ def cluster_pool(job: Job, address: str) -> Iterator[Pool]:
         try:
             yield Pool(
                 submit=partial(executor.submit, _perform, shared),
-                slots=lambda: max(1, sum(client.nthreads().values())),
+                # Two for each thread, so that none waits for the network.
+                slots=lambda: jobs or 2 * max(1, sum(client.nthreads().values())),
             )
         except (KilledWorker, FutureCancelledError, ConnectionError) as error:
             raise InputError(

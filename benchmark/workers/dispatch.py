@@ -17,16 +17,16 @@ class Pool:
     """A task's future holds those of its outcomes that have not been kept yet."""
 
     submit: Callable[[Task], Future[list[Outcome]]]
-    #: How many tasks can run at once, just now.
+    #: How many tasks may be under way, just now.
     slots: Callable[[], int]
 
 
 def dispatch(pool: Pool, tasks: Iterable[Task], keep: Keep) -> None:
-    """Run the tasks, with only a few waiting at any time, so that memory stays flat."""
+    """Run the tasks, making each only when there is room for it, so that memory stays flat."""
     tasks = iter(tasks)
     running: set[Future[list[Outcome]]] = set()
     while True:
-        running.update(map(pool.submit, islice(tasks, max(0, 2 * pool.slots() - len(running)))))
+        running.update(map(pool.submit, islice(tasks, max(0, pool.slots() - len(running)))))
         if not running:
             return
         finished, running = wait(running, return_when=FIRST_COMPLETED)

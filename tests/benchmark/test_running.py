@@ -199,7 +199,6 @@ def test_a_folder_that_is_not_a_run_is_left_alone(data, out, name):
         {"jpeg": 101},
         {"metrics": "qabff"},
         {"results": "X=nowhere"},
-        {"jobs": 2, "scheduler": "tcp://127.0.0.1:1"},
     ],
 )
 def test_a_mistake_is_refused_before_the_folder_is_made(data, out, mistake):
@@ -311,3 +310,29 @@ def test_a_truncated_source_is_named_once_the_other_pairs_are_done(data, out):
     with pytest.raises(InputError, match=r"2\.png.*truncated"):
         run(data, ["average", "max"], out)
     assert set(load_run(out).scores.pair) == {"1", "3"}
+
+
+def test_state_set_in_the_users_modules_reaches_the_workers(data, out, tmp_path, monkeypatch):
+    (tmp_path / "own_settings.py").write_text("WEIGHT = 0.0\n")
+    (tmp_path / "own_model.py").write_text(
+        "import own_settings\n"
+        "def fuse(a, b): return own_settings.WEIGHT * a + (1 - own_settings.WEIGHT) * b\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    model = __import__("own_model")
+    model.own_settings.WEIGHT = 1.0
+    finished = run(data, [lambda a, b: model.fuse(a, b), "source-a"], out)
+    assert values(finished, "lambda", "1") == values(finished, "source-a", "1")
+
+
+def test_a_module_that_cannot_be_copied_is_imported_with_a_warning(
+    data, out, tmp_path, monkeypatch
+):
+    (tmp_path / "own_session.py").write_text(
+        "import threading\nLOCK = threading.Lock()\ndef fuse(a, b):\n    with LOCK: return a\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    method = __import__("own_session").fuse
+    with pytest.warns(InputWarning, match="import it afresh"):
+        finished = benchmark.run(data, method, metrics="en", out=out, controls=False, jobs=1)
+    assert len(finished.scores) == 3

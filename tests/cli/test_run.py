@@ -1,0 +1,63 @@
+import pytest
+from command_line import call, refusal
+from runs import make_pairs
+
+from fusionmetrics.benchmark import load_run
+
+CHEAP = "--metrics", "en", "--no-controls", "--jobs", 1
+
+
+@pytest.fixture(autouse=True)
+def project(tmp_path, monkeypatch):
+    """A researcher's folder, with a `benchmark.py` and a `methods/` of its own."""
+    monkeypatch.chdir(tmp_path)
+    make_pairs(tmp_path / "data", 2)
+    (tmp_path / "benchmark.py").write_text("raise SystemExit('not to be imported')\n")
+    (tmp_path / "methods").mkdir()
+    (tmp_path / "methods" / "rules.py").write_text("def half(x): return x / 2\n")
+    (tmp_path / "mine.py").write_text(
+        "from methods.rules import half\n"
+        "def blend(a, b): return half(a + b)\n"
+        "def broken(a, b): raise KeyError('gain')\n"
+    )
+
+
+def test_a_run_prints_its_leaderboard_and_draws_its_figures(tmp_path):
+    methods = "--methods", "a/b=mine.py:blend,dwt[levels=2,rule=max]", "--methods", "dct"
+    arguments = "run", "--dataset", "data", *methods, "--results", "Theirs=data/vi", *CHEAP
+    status, out, err = call(*arguments)
+
+    finished = load_run(tmp_path / "runs" / "data")
+    assert status == 0
+    assert list(finished.methods) == ["a/b", "dwt[levels=2,rule=max]", "dct", "Theirs"]
+    assert all(label in out for label in (*finished.methods, finished.signature))
+    assert "8/8" in err
+    assert "8/8" not in out
+    assert len(list(finished.folder.glob("plots/*.png"))) == 2
+    again = call(*arguments)
+    assert again.out == out
+    assert "to compute" not in again.err
+
+
+@pytest.mark.parametrize("methods", ["mine.py:broken,max", "mine.py:broken"])
+def test_failed_cells_give_status_one(methods):
+    status, out, err = call("run", "--dataset", "data", "--methods", methods, *CHEAP)
+    assert status == 1
+    assert "KeyError: 'gain' (mine.py, line 3)" in out
+    assert "Traceback" not in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["--methods", "adff"], "Did you mean 'adf'"),
+        (["--dataset", "tno"], "tno21"),
+        (["--results", "Mine=nowhere"], "no folder nowhere"),
+        (["--methods", "max", "--out", "data"], "not a run folder"),
+        (["--methods", "max", "--out", "mine.py/run"], "Cannot write"),
+        (["--jobs", "0"], "1 or more"),
+    ],
+)
+def test_a_mistake_gets_one_message(arguments, said, tmp_path):
+    assert said in refusal("run", *arguments)
+    assert not (tmp_path / "runs").exists()
