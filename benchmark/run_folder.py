@@ -5,7 +5,7 @@ import io
 import json
 import os
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from functools import cache, cached_property
@@ -105,6 +105,12 @@ class Run:
         return _frame(self.scores_csv, SCORE_COLUMNS)
 
     @cached_property
+    def score_columns(self) -> tuple[list[str], list[str], list[str], Sequence[float]]:
+        """The methods, pairs, metrics and values of `scores`, without waiting for pandas."""
+        _, methods, pairs, metrics, values = _parsed(self.scores_csv, SCORE_COLUMNS)
+        return methods, pairs, metrics, values
+
+    @cached_property
     def times(self) -> "pd.DataFrame":
         """Columns dataset, method, pair and seconds, on one core. Folders of results have none."""
         return _frame(self.times_csv, TIME_COLUMNS)
@@ -195,28 +201,32 @@ def csv_bytes(columns: Iterable[str], rows: Iterable[tuple[Iterable[str], float]
     return content.getvalue()
 
 
-def _frame(content: bytes, columns: tuple[str, ...]) -> "pd.DataFrame":
+def _parsed(content: bytes, heads: tuple[str, ...]) -> list[Any]:
+    """A list for each column of names, and an array of the numbers."""
     # Not `read_csv`, whose guesses (a pair called 007 or NA, a float's last digit) vary by release.
-    import pandas as pd
-
     rows = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline=""))
     names: list[str] = []
     numbers, plain = array("d"), cache(from_spreadsheet_text)
-    width = len(columns) - 1
+    width = len(heads) - 1
     try:
-        if tuple(next(rows, ())) != columns:
+        if tuple(next(rows, ())) != heads:
             raise ValueError("the heading differs")
         for *cells, number in filter(None, rows):
             if len(cells) != width:
                 raise ValueError(f"line {rows.line_num} has {len(cells) + 1} columns")
             names += map(plain, cells)
             numbers.append(float(number))
-        parts = [pd.Series(names[start::width], dtype=str) for start in range(width)]
-        return pd.DataFrame(
-            dict(zip(columns, [*parts, pd.Series(numbers, dtype=float)], strict=True))
-        )
     except (ValueError, csv.Error) as error:
         raise InputError(
-            f"A table of this run has been changed, and no longer reads as {','.join(columns)} "
+            f"A table of this run has been changed, and no longer reads as {','.join(heads)} "
             f"({error}). Give the run's command again to mend it."
         ) from error
+    return [*(names[start::width] for start in range(width)), numbers]
+
+
+def _frame(content: bytes, heads: tuple[str, ...]) -> "pd.DataFrame":
+    import pandas as pd
+
+    *names, numbers = _parsed(content, heads)
+    columns = [*(pd.Series(each, dtype=str) for each in names), pd.Series(numbers, dtype=float)]
+    return pd.DataFrame(dict(zip(heads, columns, strict=True)))
