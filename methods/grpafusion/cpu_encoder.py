@@ -4,6 +4,8 @@ A block's three 1×1 convolutions add up to one matrix product over a stack of p
 the three chained maps, the gradients and a plane of ones for the bias. Kernels fill the stack.
 """
 
+from typing import cast
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -18,11 +20,13 @@ from fusionmetrics.methods.grpafusion.network import (
     GRPAFusion,
 )
 
+Block = GradientResidualBlock
+
 
 def encode(network: GRPAFusion, infrared: Tensor, visible: Tensor) -> Tensor:
     """`network.encode(infrared, visible)` for one pair."""
     height, width = infrared.shape[2:]
-    features = infrared.new_empty(height * width, network.decoder[0].weight.shape[1])
+    features = infrared.new_empty(height * width, network.channels)
     encoders = network.infrared, network.visible
     for encoder, image, half in zip(
         encoders, (infrared, visible), features.chunk(2, 1), strict=True
@@ -33,21 +37,19 @@ def encode(network: GRPAFusion, infrared: Tensor, visible: Tensor) -> Tensor:
 
 def _encode_one(encoder: nn.Sequential, image: Tensor, out: Tensor) -> None:
     """Fill `out`, pixels × channels, with the features before their last ReLU."""
-    entry, _, first, second = encoder
-    blocks = first, second
-    mixes = [_mix(block) for block in blocks]
-    stacks = [image.new_empty(mix.shape[1], *image.shape) for mix in mixes]
-    inputs = [
-        stack[: block.coarse.in_channels] for stack, block in zip(stacks, blocks, strict=True)
-    ]
+    entry, _, first, second = cast(tuple[nn.Conv2d, nn.Module, Block, Block], encoder)
+    first_mix, second_mix = _mix(first), _mix(second)
+    first_stack = image.new_empty(first_mix.shape[1], *image.shape)
+    second_stack = image.new_empty(second_mix.shape[1], *image.shape)
 
-    torch.mul(entry.weight[..., 0], image, out=inputs[0])
-    functional.leaky_relu_(inputs[0].add_(entry.bias[:, None, None]), SLOPE)
-    torch.mm(mixes[0], _filled(stacks[0], first), out=inputs[1].flatten(1)).relu_()
-    torch.mm(_filled(stacks[1], second).T, mixes[1].T, out=out)
+    lifted = torch.mul(entry.weight[..., 0], image, out=first_stack[: entry.out_channels])
+    functional.leaky_relu_(lifted.add_(entry.get_parameter("bias")[:, None, None]), SLOPE)
+    between = second_stack[: len(first_mix)].flatten(1)
+    torch.mm(first_mix, _filled(first_stack, first), out=between).relu_()
+    torch.mm(_filled(second_stack, second).T, second_mix.T, out=out)
 
 
-def _mix(block: GradientResidualBlock) -> Tensor:
+def _mix(block: Block) -> Tensor:
     """The block's outputs × the planes of its stack."""
     structure, coarse = block.structure.weight.flatten(1), block.coarse.weight.flatten(1).clone()
     group = coarse.shape[1] // SCALES
@@ -58,7 +60,7 @@ def _mix(block: GradientResidualBlock) -> Tensor:
     return torch.cat([coarse, structure[:, group:], *fine, bias[:, None]], dim=1)
 
 
-def _filled(stack: Tensor, block: GradientResidualBlock) -> Tensor:
+def _filled(stack: Tensor, block: Block) -> Tensor:
     """Complete a stack that holds the block's input, and return it as planes × pixels."""
     channels = block.coarse.in_channels
     planes = stack.numpy()

@@ -99,6 +99,7 @@ class GRPAFusion(nn.Module):
 
     def __init__(self, channels: int, gradient_residual: bool = True, psa: bool = True) -> None:
         super().__init__()
+        self.channels = channels
         self.infrared = _encoder(channels // 2, gradient_residual)
         self.visible = _encoder(channels // 2, gradient_residual)
         self.attention = PyramidAttention(channels) if psa else None

@@ -37,28 +37,24 @@ class GRPAFusionTask:
         return fusion_loss(self.network(infrared, visible), infrared, visible, self.recipe.content)
 
     def batch(self, step: int) -> NDArray:
-        """2×N×side×side on 0..1. It depends on the seed and the step alone, so resuming is exact."""
+        """2×N×side×side on 0..1. It depends on the seed and step alone, so resuming is exact."""
         recipe, count = self.recipe, len(self.training)
         random = np.random.default_rng([recipe.seed, 1, step])
         samples = []
         for position in range(step * recipe.batch, (step + 1) * recipe.batch):
             epoch, place = divmod(position, count)
-            pair = self.training[
-                np.random.default_rng([recipe.seed, 0, epoch]).permutation(count)[place]
-            ]
+            order = np.random.default_rng([recipe.seed, 0, epoch]).permutation(count)
+            pair = self.training[order[place]]
             samples.append(pair / 255 if recipe.resize else _augmented_crop(pair, recipe, random))
         return np.stack(samples, axis=1)
 
     def validate(self) -> dict[str, float]:
         """Mean loss over whole images, of the network and of the content target as the output."""
-        losses = []
+        losses, content = [], self.recipe.content
         for pair in self.validation:
-            sources = [runtime.to_tensor(source / 255, self.device) for source in pair]
-            outputs = (
-                in_tiles(self.network, *sources),
-                content_target(*sources, self.recipe.content),
-            )
-            losses.append([fusion_loss(y, *sources, self.recipe.content).item() for y in outputs])
+            a, b = (runtime.to_tensor(source / 255, self.device) for source in pair)
+            outputs = in_tiles(self.network, a, b), content_target(a, b, content)
+            losses.append([fusion_loss(y, a, b, content).item() for y in outputs])
         loss, target_loss = np.mean(losses, axis=0).tolist()
         return {"validation loss": loss, "content target's loss": target_loss}
 

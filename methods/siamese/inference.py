@@ -45,10 +45,11 @@ def _margins(network: Siamese, a: Tensor, b: Tensor, side: int) -> Tensor:
     margin = WINDOW - 1
     total = a.new_zeros((1, 1, grid[0] + margin, grid[1] + margin))
     for tile in runtime.tiles(tuple(grid), side, REACH):
-        pixels = (..., *(slice(2 * span.start, 2 * span.stop) for span in tile.outer[1:]))
-        reached = total[(..., *(slice(s.start, s.stop + margin) for s in tile.core[1:]))]
+        rows, columns = (slice(2 * span.start, 2 * span.stop) for span in tile.outer[1:])
+        y, x = (slice(span.start, span.stop + margin) for span in tile.core[1:])
+        reached = total[..., y, x]
         for image, kernel in zip((a, b), kernels, strict=True):
-            features = network.branch(image[pixels])
+            features = network.branch(image[..., rows, columns])
             shares = (kernel @ features[0].flatten(1)).unflatten(1, features.shape[2:])
             reached += functional.fold(shares[tile.inner].flatten(1), reached.shape[2:], WINDOW)
     return total[..., margin:-margin, margin:-margin]

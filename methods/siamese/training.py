@@ -74,13 +74,12 @@ def classify(network: Siamese, patches: NDArray) -> tuple[Tensor, Tensor]:
 
 def _draw_pair(photographs: Sequence[NDArray], random: np.random.Generator) -> NDArray:
     for _ in range(MOST_DRAWS):
-        photograph = photographs[random.integers(len(photographs))]
+        photograph = photographs[int(random.integers(len(photographs)))]
         top, left = random.integers(np.array(photograph.shape) - PATCH + 1)
         sharp = photograph[top : top + PATCH, left : left + PATCH]
         if sharp.var() >= LEAST_VARIANCE:
-            pair = np.stack(
-                [sharp, _blurred(photograph, top, left, random.integers(MOST_BLURS) + 1)]
-            )
+            times = int(random.integers(MOST_BLURS)) + 1
+            pair = np.stack([sharp, _blurred(photograph, top, left, times)])
             return np.rot90(pair, int(random.integers(4)), axes=(1, 2)) / 255
     raise InputError(
         "The images are almost flat, so blur does not show. Train on sharp photographs."

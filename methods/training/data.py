@@ -49,7 +49,7 @@ def read_pairs(pairs: Sequence[Pair], side: int, resize: bool) -> list[NDArray]:
         if len(stacks) == 1 and stacks[0].nbytes * len(pairs) > MEMORY_LIMIT:
             raise InputError(
                 f"{len(pairs)} pairs like {a.name} would take over {MEMORY_LIMIT / 1e9:.0f} GB of "
-                "memory. Use fewer with --limit, or GRPAFusion's --recipe paper, which shrinks them."
+                "memory. Use fewer with --limit, or --recipe paper, which shrinks them."
             )
     return stacks
 

@@ -7,6 +7,8 @@ from typing import Any, ClassVar, Literal
 from fusionmetrics.errors import InputError
 from fusionmetrics.names import look_up
 
+LONGEST_RISE = 500  # steps
+
 
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
@@ -30,11 +32,14 @@ class Recipe:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 to 2^63 − 1.")
 
     def rate_at(self, step: int, steps: int) -> float:
-        """Constant, or with `decay` a linear rise over 2% of the run and a cosine fall to 0."""
+        """Constant, or with `decay` a short linear rise and then a fall to 0."""
         if not self.decay:
             return self.rate
-        rise = min(1.0, (step + 1) / (0.02 * steps))
-        return self.rate * rise * (1 + math.cos(math.pi * step / steps)) / 2
+        rise = min(1.0, (step + 1) / min(0.02 * steps, LONGEST_RISE))
+        return self.rate * rise * self.fall(step, steps)
+
+    def fall(self, step: int, steps: int) -> float:
+        return (1 + math.cos(math.pi * step / steps)) / 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +54,10 @@ class GRPAFusionRecipe(Recipe):
     gradient_residual: bool = True
     psa: bool = True
     content: Literal["level-map", "global-average"] = "level-map"
+
+    def fall(self, step: int, steps: int) -> float:
+        """Held, then linear over the last 40%: runs of different lengths begin alike."""
+        return min(1.0, (steps - step) / (0.4 * steps))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,7 +74,7 @@ _SIAMESE: dict[str, Recipe] = {"shipped": SiameseRecipe(rate=0.02, clip=1.0, ste
 RECIPES: dict[str, dict[str, Recipe]] = {
     "grpafusion": {
         "shipped": GRPAFusionRecipe(
-            channels=64, side=48, batch=2, rate=3e-3, clip=1.0, steps=100_000, relit_share=0.5
+            channels=64, side=48, batch=2, rate=2e-3, clip=1.0, steps=100_000, relit_share=0.5
         ),
         "paper": GRPAFusionRecipe(
             channels=128, side=256, resize=True, batch=4, rate=1e-4, epochs=4, decay=False

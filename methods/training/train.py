@@ -21,6 +21,8 @@ from fusionmetrics.methods.training.data import TrainingData
 from fusionmetrics.methods.training.loop import Progress, Record, Task, fit
 from fusionmetrics.methods.training.recipes import GRPAFusionRecipe, Recipe
 
+TASKS: dict[str, Callable[..., Task]] = {"grpafusion": GRPAFusionTask, "siamese": SiameseTask}
+
 
 def train(
     recipe: Recipe,
@@ -64,15 +66,12 @@ def _claimed(out: Path) -> Iterator[None]:
 def _prepare(
     recipe: Recipe, data: TrainingData, device: torch.device
 ) -> tuple[Callable[[], Task], Record]:
-    task: Callable[..., Task]
     if isinstance(recipe, GRPAFusionRecipe):
-        task = GRPAFusionTask
         training, validation = (
             reading.read_pairs(pairs, recipe.side, recipe.resize)
             for pairs in (data.training, data.validation)
         )
     else:
-        task = SiameseTask
         training = _sharp_images(data.training, reading.TRAINING_PHOTOGRAPHS)
         validation = _sharp_images(data.validation, reading.VALIDATION_PHOTOGRAPHS)
     plan = {
@@ -86,7 +85,7 @@ def _prepare(
             "sha256": _digest([*training, *validation]),
         },
     }
-    return partial(task, recipe, training, validation, device), plan
+    return partial(TASKS[recipe.network], recipe, training, validation, device), plan
 
 
 def _sharp_images(pairs: Sequence[reading.Pair], photographs: Sequence[str]) -> list[NDArray]:
