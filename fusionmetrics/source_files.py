@@ -2,7 +2,6 @@
 
 import ast
 import os
-import site
 import sys
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
@@ -33,7 +32,9 @@ def is_users(file: str | None) -> bool:
     """Whether a file is outside Python, the installed libraries and this package."""
     if file is None or file.startswith("<frozen"):
         return False
-    return not any(map(Path(file).resolve().is_relative_to, _library_folders()))
+    path = Path(file).resolve()
+    installed = {"site-packages", "dist-packages"}.intersection(path.parts)
+    return not installed and not any(map(path.is_relative_to, _library_folders()))
 
 
 def imported_files(starts: Iterable[tuple[Path, str]]) -> tuple[list[Path], list[Path]]:
@@ -148,7 +149,6 @@ def _submodule(name: str, locations: list[str]) -> ModuleSpec | None:
 
 @cache
 def _library_folders() -> list[Path]:
-    folders = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     # In a checkout, the sub-packages lie beside the package's folder.
     ours = [Path(__file__).parent, *Path(__file__).parent.glob("*/")]
-    return [Path(folder).resolve() for folder in (*folders, *ours)]
+    return [Path(folder).resolve() for folder in (sysconfig.get_path("stdlib"), *ours)]

@@ -1,6 +1,5 @@
 """A method with its options and its label: what `fuse` calls and a run records."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -106,9 +105,8 @@ class Choice:
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        import cloudpickle
-
-        return cloudpickle.loads, (_pickled(self),)
+        # Without the weights' path, which differs between machines.
+        return Choice, (self.label, self.method, self.given)
 
 
 def resolve(spec: str | Callable[..., Any] | Choice, /, **options: Any) -> Choice:
@@ -179,30 +177,3 @@ def _checked(method: Method, options: dict[str, Any]) -> dict[str, Any]:
 
 def _as_json(value: Any) -> Any:
     return value if isinstance(value, str | int | float | None) else str(value)
-
-
-class _Fields(tuple[Any, ...]):
-    """Pickles as a call of `Choice`, without the weights' path, which differs between machines."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Choice, tuple(self)
-
-
-def _pickled(choice: Choice) -> bytes:
-    """A user's own module travels by value: a worker may not find it, or find it changed."""
-    import cloudpickle
-
-    from fusionmetrics.source_files import is_users, module_of
-
-    fields = _Fields((choice.label, choice.method, choice.given))
-    module = sys.modules.get(module_of(choice.method.function))
-    if module is None or not is_users(getattr(module, "__file__", None)):
-        return cloudpickle.dumps(fields)
-    cloudpickle.register_pickle_by_value(module)
-    try:
-        return cloudpickle.dumps(fields)
-    except Exception:  # It holds something that only importing it can rebuild, such as a lock.
-        pass
-    finally:
-        cloudpickle.unregister_pickle_by_value(module)
-    return cloudpickle.dumps(fields)

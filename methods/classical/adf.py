@@ -59,8 +59,10 @@ def _flows(source: np.ndarray, target: np.ndarray, weight: float, flows: np.ndar
     for x in range(len(flows)):
         difference = source[x] - target[x]
         t = difference * difference * (-1 / (32 * _EDGE**2))
-        e = 1 / 120 + t * (1 / 720 + t * (1 / 5040 + t * (1 / 40320)))
-        e = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24 + t * e))))
+        # Grouped so that the products need not wait for one another.
+        t2 = t * t
+        tail = (1 / 24 + t * (1 / 120)) + t2 * (1 / 720 + t * (1 / 5040) + t2 * (1 / 40320))
+        e = (1 + t) + t2 * (1 / 2 + t * (1 / 6)) + (t2 * t2) * tail
         for _ in range(5):
             e *= e
         flows[x] = weight * difference * e

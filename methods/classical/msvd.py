@@ -5,10 +5,11 @@ from typing import Literal
 import numpy as np
 
 from fusionmetrics.methods.registry import declare
+from fusionmetrics.methods.transforms.matlab_svd import right_singular_vectors
 from fusionmetrics.methods.transforms.padding import pad_to_multiple
 from fusionmetrics.methods.transforms.selection import select
 
-Signs = Literal["aligned", "raw", "transposed"]
+Signs = Literal["aligned", "raw", "matlab"]
 
 _BLOCKS_AT_ONCE = 4096
 
@@ -19,20 +20,20 @@ def msvd(
     b: np.ndarray,
     *,
     signs: Signs = "aligned",
-    odd: Literal["replicate", "enlarge", "resize"] = "replicate",
+    odd: Literal["replicate", "enlarge"] = "replicate",
 ) -> np.ndarray:
     """The larger details in each source's own basis of 2×2 blocks, rebuilt in the mean basis.
 
     Args:
         signs: The author leaves the signs of the singular vectors open, and a band is lost where
             the two bases disagree. `aligned` makes them agree; `raw` keeps LAPACK's, as the
-            author's program does under Octave; `transposed` is most often what MATLAB gives.
-        odd: An odd side gets its last line repeated, or is enlarged bicubically as in VIFB and
-            then cropped (`enlarge`) or scaled back (`resize`).
+            author's program does under Octave; `matlab` takes those behind published results.
+        odd: An odd side gets its last line repeated, or is enlarged bicubically as in VIFB.
+            Either way the result is cropped, so `enlarge` shifts it by up to a pixel.
     """
     height, width = a.shape
     even = height + height % 2, width + width % 2
-    blocks_a, blocks_b = (blocks(x if odd == "replicate" else _resize(x, even)) for x in (a, b))
+    blocks_a, blocks_b = (blocks(x if odd == "replicate" else _enlarge(x, even)) for x in (a, b))
     basis_a, basis_b = bases(blocks_a, blocks_b, signs)
     basis = (basis_a + basis_b) / 2
     columns_a, columns_b = blocks_a.reshape(4, -1), blocks_b.reshape(4, -1)
@@ -45,7 +46,7 @@ def msvd(
     fused = np.empty(even)
     for block, corner in zip(blocks_a, _corners(fused), strict=True):
         corner[...] = block
-    return _resize(fused, a.shape) if odd == "resize" else fused[:height, :width]
+    return fused[:height, :width]
 
 
 def bases(a: np.ndarray, b: np.ndarray, signs: Signs) -> list[np.ndarray]:
@@ -55,7 +56,7 @@ def bases(a: np.ndarray, b: np.ndarray, signs: Signs) -> list[np.ndarray]:
     if signs == "raw":
         return [np.linalg.svd(x.reshape(4, -1), full_matrices=False).U for x in (a, b)]
     # The signs depend on the order of the blocks, which MATLAB lists column by column.
-    return [np.linalg.svd(x.T.reshape(-1, 4), full_matrices=False).Vh.T for x in (a, b)]
+    return [right_singular_vectors(x.T.reshape(-1, 4)) for x in (a, b)]
 
 
 def _aligned_bases(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
@@ -77,7 +78,7 @@ def blocks(image: np.ndarray) -> np.ndarray:
     return np.stack(_corners(pad_to_multiple(image, 2, "replicate")))
 
 
-def _resize(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def _enlarge(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     from PIL import Image
 
     if image.shape == shape:

@@ -32,7 +32,9 @@ def correlate_at(
     return result
 
 
-def box_mean(image: np.ndarray, radius: int, padding: Padding | None = None) -> np.ndarray:
+def box_mean(
+    image: np.ndarray, radius: int, padding: Padding | None = None, out: np.ndarray | None = None
+) -> np.ndarray:
     """The mean over a (2·radius + 1)² window; without `padding`, over its part in the image."""
     rows, columns = (extend(np.arange(side), radius, padding or "zero") for side in image.shape)
     window = np.ones(2 * radius + 1)
@@ -41,7 +43,7 @@ def box_mean(image: np.ndarray, radius: int, padding: Padding | None = None) -> 
         for side in (rows, columns)
     )
     image = np.ascontiguousarray(image, np.float64)
-    result = np.empty(image.shape)
+    result = np.empty(image.shape) if out is None else out
     _box(image, rows, columns, row_shares, column_shares, np.zeros(image.shape[1] + 1), result)
     return result
 

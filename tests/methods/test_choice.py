@@ -143,7 +143,7 @@ def test_absent_weights_stay_listed_with_the_remedy(monkeypatch, tmp_path):
     monkeypatch.setenv("FUSIONMETRICS_WEIGHTS", str(tmp_path))
     assert "weights=PATH" in methods()["csr"].missing_weights
     assert methods()["adf"].missing_weights is None
-    with pytest.raises(InputError, match="no file .*absent.mat"):
+    with pytest.raises(InputError, match=r"no file .*absent\.mat"):
         resolve("csr[weights=absent.mat]").prepare()
 
 

@@ -75,11 +75,26 @@ def test_msvd_keeps_the_detail_beside_a_flat_source(level):
         assert np.corrcoef(fused.ravel(), A.ravel())[0, 1] > 0.95
 
 
-@pytest.mark.parametrize("odd", ["enlarge", "resize"])
-def test_msvd_treats_only_odd_sizes_differently(odd):
+def test_msvd_enlarges_only_odd_sizes():
     even = A[:36], B[:36]
-    np.testing.assert_array_equal(fuse("msvd", *even, odd=odd), fuse("msvd", *even))
-    assert 0 < np.abs(fuse("msvd", A, B, odd=odd) - 1.0 * fuse("msvd", A, B)).mean() < 10
+    np.testing.assert_array_equal(fuse("msvd", *even, odd="enlarge"), fuse("msvd", *even))
+    ramp = np.indices((9, 8), np.uint8)[0] * 20
+    # Row 4 of 10 has its centre at 4.5 · 9/10 − ½ = 3.55 of the original rows.
+    assert (fuse("msvd", ramp, ramp, odd="enlarge")[4] == 71).all()
+
+
+@pytest.mark.parametrize("signs", ["aligned", "raw", "matlab"])
+@given(sizes, st.sampled_from(["black", "constant", "stripes", "dot", "scene"]))
+def test_msvd_takes_sources_of_any_rank(signs, size, kind):
+    rows, columns = np.indices(size)
+    image = {
+        "black": 0 * rows,
+        "constant": 0 * rows + 77,
+        "stripes": rows % 2 * 200,
+        "dot": (rows + columns == 0) * 255,
+        "scene": scene(1, size),
+    }[kind].astype(np.uint8)
+    np.testing.assert_array_equal(fuse("msvd", image, image, signs=signs), image)
 
 
 @pytest.mark.parametrize("content", [{"D": np.ones((8, 8, 3))}, {"other": 1}, None])
