@@ -43,7 +43,7 @@ PROTOCOL = Protocol(
         "Proposed.",
         "The metrics' conventions are inferred: its Qabf values fit Petrović's form, and its Qabf "
         "and Nabf add up to more than 1, which only the original Nabf allows.",
-        "Its expert study (Table 1), in which twelve specialists ranked the images, cannot be rerun.",
+        "Its expert study (Table 1), in which twelve specialists ranked images, cannot be rerun.",
     ),
     dataset="harvard-ct-mri",
     profile="lsist-cnn",

@@ -36,7 +36,7 @@ def carry_out(
     jobs: int | None = None,
     images: Path | None = None,
 ) -> Outcome:
-    """Fuse and score into run folders under `folder`. `images` stands in for a published archive."""
+    """Fuse and score into runs under `folder`. `images` stands in for a published archive."""
     entries = protocol.entries
     if images and all(isinstance(entry.source, str) for entry in entries.values()):
         raise InputError(f"{protocol.name} uses no published images. Leave --dlf-images out.")

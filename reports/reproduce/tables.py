@@ -65,7 +65,9 @@ class Findings:
                     lines.append([row.name, f"not run: {reason}", *[""] * len(row.values)])
                     continue
                 values = ours.loc[entry.label]
-                gaps = [Cell(number_text(gap, digits, "+"), gap) for gap in values - row.values]
+                gaps = [
+                    Cell(number_text(gap, digits, "+"), gap) for gap in values - list(row.values)
+                ]
                 cells = [number_cell(value, digits) for value in values]
                 lines.append([row.name, self._origin(entry), *cells])
                 lines.append([row.name, "difference", *gaps])
@@ -143,8 +145,8 @@ class Findings:
             lines,
             ["A method with two lines of ours is ranked by the first."] * several,
             title="Does the paper's ranking hold?",
-            legend="Over the methods that were run. τ is 1 for the same order and −1 for the reverse; "
-            "p is the chance of a τ this high if the orders were unrelated.",
+            legend="Over the methods that were run. τ is 1 for the same order and −1 for the "
+            "reverse; p is the chance of a τ this high if the orders were unrelated.",
             facts=facts(self.scored),
         )
 

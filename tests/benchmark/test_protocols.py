@@ -1,0 +1,67 @@
+"""The papers' rows, from our methods on the papers' pairs."""
+
+import re
+
+import numpy as np
+import pytest
+from shared_files import SHARED, needs_shared
+
+from fusionmetrics.benchmark import run
+from fusionmetrics.benchmark.protocols import PROTOCOLS
+from fusionmetrics.methods import resolve
+
+GRPAFUSION = PROTOCOLS["grpafusion"]
+ROWS = {row.name: row for row in GRPAFUSION.main.rows}
+
+# How far from the paper the authors' own programs come, in units of the fourth decimal, for EN,
+# SF, AG, Qabf, FMI pixel, FMI DCT, FMI w and MS-SSIM. MSVD's line is a pin of our own result.
+GAPS = {
+    "ADF": [0, 0, 0, 20, 0, 0, 0, 0],
+    "MSVD": [0, 0, 12, 9, 0, 1, 0, 0],
+    "DLF": [6, 0, 1, 18, 1, 11, 4, 2],
+    "U2Fusion": [0, 0, 0, 8, 0, 33, 0, 0],
+    "DenseFuse": [63, 8, 650, 141, 41, 99, 45, 11],
+}
+NETWORKS = [pytest.param(name, marks=pytest.mark.slow) for name in ("U2Fusion", "DenseFuse")]
+
+
+@needs_shared
+@pytest.mark.filterwarnings("ignore:Every result is scored after a JPEG")
+@pytest.mark.parametrize("name", ["ADF", "MSVD", "DLF", *NETWORKS])
+def test_rows_of_the_grpafusion_paper(name, tmp_path):
+    source = ROWS[name].entries[0].source
+    finished = run(
+        GRPAFUSION.dataset,
+        None if name == "DLF" else [source],
+        results={name: SHARED / "reference/fused/tno21/DLF"} if name == "DLF" else None,
+        profile=GRPAFUSION.profile,
+        jpeg=GRPAFUSION.jpeg,
+        controls=False,
+        out=tmp_path,
+    )
+    assert len(finished.scores) == 21 * 8
+    means = finished.scores.groupby("metric")["value"].mean()[list(finished.metrics)]
+    gaps = np.abs(np.rint(1e4 * (means.to_numpy() - ROWS[name].values)))
+    assert (gaps <= GAPS[name]).all(), means
+
+
+@needs_shared
+@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
+def test_the_declared_values_are_the_printed_ones(protocol):
+    paper = (SHARED / "papers" / f"{protocol.name}.txt").read_text()
+    for table in protocol.tables:
+        body = re.search(
+            rf"^Table {table.number}\. .*?\n\n.*?\n(.*?)(\n\n|\n?\Z)", paper, re.M | re.S
+        )
+        printed = np.array([line.split("\t")[1:] for line in body[1].splitlines()], float)
+        declared = np.array([row.values for row in table.rows])
+        assert np.array_equal(declared, printed.T if protocol.name == "lsist-cnn" else printed)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
+def test_each_label_names_one_method_that_exists(protocol):
+    for entry in (
+        entry for table in protocol.tables for row in table.rows for entry in row.entries
+    ):
+        assert protocol.entries[entry.label] == entry
+        assert not isinstance(entry.source, str) or resolve(entry.source).method.builtin
