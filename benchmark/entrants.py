@@ -48,7 +48,8 @@ def choose(specs: Specs) -> list[Choice]:
 def line_up(choices: list[Choice], results: list[Results], controls: bool) -> dict[str, Entrant]:
     """Everyone by label: the methods, the folders of results, then the controls."""
     entrants: dict[str, Entrant] = {}
-    for entrant in [*choices, *results]:
+    given: list[Entrant] = [*choices, *results]
+    for entrant in given:
         if entrant.label in entrants or not entrant.label.strip():
             raise InputError(
                 f"Each row needs a label of its own, and {entrant.label!r} is empty or used twice. "

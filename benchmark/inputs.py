@@ -66,8 +66,8 @@ def result_folders(given: ResultFolders | None) -> list[tuple[str | None, Path]]
     """Labels and folders, from a mapping or from texts of the form `NAME=DIR` or `DIR`."""
     if isinstance(given, Mapping):
         return [(str(label), Path(folder).expanduser()) for label, folder in given.items()]
-    found = []
-    for text in map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given or ()):
+    found: list[tuple[str | None, Path]] = []
+    for text in map(str, [given] if isinstance(given, str | os.PathLike) else given or ()):
         parts = [_labelled(part) for part in text.split(",")]
         if not all(parts):
             parts = [_labelled(text)]
