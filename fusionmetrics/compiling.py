@@ -61,8 +61,10 @@ class _Kernel:
             no_cfunc_wrapper=True,
         )(self.function)
         if not self.inline:
+            from fusionmetrics.kernel_cache import KernelCache
+
             with suppress(RuntimeError):  # no folder at all can be written
-                dispatcher.enable_caching()
+                dispatcher._cache = KernelCache(self.function)
         return dispatcher
 
     def _files(self) -> set[str]:

@@ -12,7 +12,7 @@ from fusionmetrics.declaring import metric, variant
 from fusionmetrics.metrics.literature import KUMAR, SURVEY, VIFB
 from fusionmetrics.numerics.elementary import larger
 from fusionmetrics.numerics.gradients import strength
-from fusionmetrics.numerics.tiles import REPLICATE, Tile, read, sum_bands, sum_layers
+from fusionmetrics.numerics.tiles import LARGE, REPLICATE, Tile, read, sum_bands, sum_layers
 from fusionmetrics.numerics.triple import Plane, Triple, Undefined, shared
 
 ESKICIOGLU = Citation(
@@ -89,7 +89,7 @@ def _ag_kumar(fused: Plane) -> float:
 def ei(fused: Plane) -> float:
     """Edge intensity: the mean length of the Sobel gradient, with the border replicated."""
     pixels = fused.pixels
-    (total,) = sum_layers(pixels.shape, lambda tile: strength(pixels, tile, REPLICATE)[None])
+    (total,) = sum_layers(pixels.shape, lambda tile: strength(pixels, tile, REPLICATE)[None], LARGE)
     return total / pixels.size
 
 
@@ -114,7 +114,7 @@ def qsf(triple: Triple) -> float:
         _four_way_squares(a, b, fused, rows - 1 - tile.top, columns - 1 - tile.left, out)
         return out
 
-    achieved, reference = sum_layers(triple.shape, squares)
+    achieved, reference = sum_layers(triple.shape, squares, LARGE)
     if reference == 0:
         raise Undefined("both sources are constant")
     return math.sqrt(achieved / reference) - 1

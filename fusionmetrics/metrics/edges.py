@@ -13,7 +13,7 @@ from fusionmetrics.declaring import metric, quality_map, variant
 from fusionmetrics.metrics.literature import KUMAR, LIU, PETROVIC, VIFB
 from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, larger, sigmoid_divisor, smaller
 from fusionmetrics.numerics.gradients import polar
-from fusionmetrics.numerics.tiles import MIRROR, ZEROS, Tile, assemble, sum_layers
+from fusionmetrics.numerics.tiles import LARGE, MIRROR, ZEROS, Tile, assemble, sum_layers
 from fusionmetrics.numerics.triple import Triple, Undefined, shared
 
 XYDEAS = Citation(
@@ -104,11 +104,11 @@ def labf(triple: Triple) -> float:
 def qg(triple: Triple) -> float:
     """Qabf as Liu's toolbox computes it: other sigmoids, and every pixel weighs the same."""
     layers = partial(_compare, _liu_quality, 1, triple, ZEROS, _LIU_ZERO, _LIU_ZERO)
-    return sum_layers(triple.shape, layers)[0] / triple.fused.pixels.size
+    return sum_layers(triple.shape, layers, LARGE)[0] / triple.fused.pixels.size
 
 
 def _qabf(triple: Triple, tie_factor: float) -> float:
-    weight, kept = sum_layers(triple.shape, _qabf_layers(triple, tie_factor))
+    weight, kept = sum_layers(triple.shape, _qabf_layers(triple, tie_factor), LARGE)
     if weight == 0:
         raise Undefined("both sources are black")
     return kept / weight
@@ -120,7 +120,7 @@ def _qabf_layers(triple: Triple, tie_factor: float) -> Callable[[Tile], np.ndarr
 
 @shared
 def _account(triple: Triple, weak_edge: float) -> np.ndarray:
-    sums = sum_layers(triple.shape, _account_layers(triple, weak_edge))
+    sums = sum_layers(triple.shape, _account_layers(triple, weak_edge), LARGE)
     return sums / sums[_WEIGHT]
 
 

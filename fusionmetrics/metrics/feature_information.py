@@ -10,10 +10,10 @@ from numpy import float32
 from fusionmetrics.citations import Citation
 from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric, quality_map, variant
-from fusionmetrics.numerics.edge_map import edge_patterns
+from fusionmetrics.numerics.edge_map import edge_patterns, edge_threshold
 from fusionmetrics.numerics.meyer import meyer_transform
-from fusionmetrics.numerics.tiles import Tile, assemble, sum_layers, window_grid
-from fusionmetrics.numerics.triple import Transform, Triple, require_variation
+from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, sum_layers, window_grid
+from fusionmetrics.numerics.triple import Plane, Transform, Triple, require_variation
 from fusionmetrics.numerics.window_information import window_scores
 from fusionmetrics.threads import thread_count
 
@@ -70,13 +70,17 @@ def fmi_w(triple: Triple) -> float:
 
 
 def _feature_information(triple: Triple, feature: Transform) -> float:
-    a, b, fused = triple.each(feature)
+    a, b, fused = triple.each(_feature_map, feature)
     return _mean(fused.shape, partial(window_scores, a, b, fused))
 
 
 def _mean(shape: tuple[int, ...], scores: Callable[[Tile], np.ndarray]) -> float:
     grid = window_grid(shape, 3)
-    return sum_layers(grid, lambda tile: scores(tile)[None])[0] / math.prod(grid)
+    return sum_layers(grid, lambda tile: scores(tile)[None], LARGE)[0] / math.prod(grid)
+
+
+def _feature_map(plane: Plane, feature: Transform) -> np.ndarray:
+    return feature(plane.pixels)
 
 
 def _intensities(pixels: np.ndarray) -> np.ndarray:
@@ -90,11 +94,14 @@ def _cosine_transform(pixels: np.ndarray) -> np.ndarray:
 
 
 def _edge_scores(triple: Triple) -> Callable[[Tile], np.ndarray]:
-    patterns, table = [edge_patterns(plane) for plane in triple.planes], _pattern_scores()
+    table = _pattern_scores()
+    for plane in triple.planes:
+        edge_threshold(plane)  # before the threads would each find it
 
     def scores(tile: Tile) -> np.ndarray:
+        a, b, fused = (patterns.ravel() for patterns in triple.each(edge_patterns, tile))
         out = np.empty(tile.shape, float32)
-        _look_up(*patterns, table, tile.top, tile.left, out)
+        _look_up(a, b, fused, table, out.ravel())
         return out
 
     return scores
@@ -105,26 +112,19 @@ def _pattern_scores() -> np.ndarray:
     """The score of every pair of the 512 binary windows."""
     bits = np.arange(512)[:, None] >> np.arange(9) & 1
     side_by_side = bits.reshape(-1, 3).T.astype(np.float64, order="C")
-    row = Tile(0, 0, 1, side_by_side.shape[1] - 2)
     table = np.empty((512, 512), float32)
-    for pattern in range(512):
-        fused = np.tile(side_by_side[:, 3 * pattern : 3 * pattern + 3], 512)
-        table[pattern] = window_scores(side_by_side, side_by_side, fused, row)[0, ::3]
+    for pattern in range(512):  # the score is symmetric, so one triangle is enough
+        count = pattern + 1
+        fused = np.tile(side_by_side[:, 3 * pattern : 3 * count], count)
+        scores = window_scores(side_by_side, side_by_side, fused, Tile(0, 0, 1, 3 * count - 2))
+        table[pattern, :count] = table[:count, pattern] = scores[0, ::3]
     return table.ravel()
 
 
 @kernel
 def _look_up(
-    a: np.ndarray,
-    b: np.ndarray,
-    fused: np.ndarray,
-    table: np.ndarray,
-    top: int,
-    left: int,
-    out: np.ndarray,
+    a: np.ndarray, b: np.ndarray, fused: np.ndarray, table: np.ndarray, out: np.ndarray
 ) -> None:
-    for i in range(out.shape[0]):
-        first, second, result = a[top + i, left:], b[top + i, left:], fused[top + i, left:]
-        for j in range(out.shape[1]):
-            row = np.int64(result[j]) * 512
-            out[i, j] = (table[row + first[j]] + table[row + second[j]]) * float32(0.5)
+    for j in range(len(out)):
+        row = np.int64(fused[j]) * 512
+        out[j] = (table[row + a[j]] + table[row + b[j]]) * float32(0.5)

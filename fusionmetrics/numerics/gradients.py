@@ -6,8 +6,12 @@ from numpy import float32
 from fusionmetrics.compiling import kernel
 from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, atan
 from fusionmetrics.numerics.tiles import Tile, read
+from fusionmetrics.numerics.triple import Plane
 
 SOBEL, PREWITT = TWO, ONE
+# The angle jumps by π at Sx = 0. Rescaling 12- or 16-bit data leaves less than this of a zero,
+# and makes no other Sx smaller than 0.0039.
+_ROUNDING = float32(2e-4)
 
 
 def strength(pixels: np.ndarray, tile: Tile, border: int, centre: float32 = SOBEL) -> np.ndarray:
@@ -17,10 +21,10 @@ def strength(pixels: np.ndarray, tile: Tile, border: int, centre: float32 = SOBE
     return out
 
 
-def polar(pixels: np.ndarray, tile: Tile, border: int, nudge: float = 0) -> np.ndarray:
+def polar(plane: Plane, tile: Tile, border: int, nudge: float = 0) -> np.ndarray:
     """Two layers: Sobel strength, and atan(−Sy / Sx) with `nudge` standing in for a zero Sx."""
     out = np.empty((2, *tile.shape), float32)
-    _polar(read(pixels, tile.grown(1), border), float32(nudge), out[0], out[1])
+    _polar(read(plane.pixels, tile.grown(1), border), float32(nudge), out[0], out[1])
     return out
 
 
@@ -48,4 +52,7 @@ def _polar(patch: np.ndarray, nudge: float32, lengths: np.ndarray, angles: np.nd
         for j in range(lengths.shape[1]):
             across, down = gradient_at(patch, i, j, SOBEL)
             lengths[i, j] = np.sqrt(across * across + down * down)
-            angles[i, j] = atan(-down, nudge if across == ZERO else across)
+            angles[i, j] = atan(
+                -down if abs(down) > _ROUNDING else ZERO,
+                nudge if abs(across) < _ROUNDING else across,
+            )

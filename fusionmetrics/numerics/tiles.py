@@ -21,7 +21,9 @@ REPLICATE = 1  # a a | a b c
 MIRROR = 2  # c b | a b c
 SYMMETRIC = 3  # b a | a b c
 
-_ROWS, _COLUMNS = 128, 384
+# The most rows and columns of a tile. Quick float32 kernels take large ones, or two threads
+# would spend their time handing the interpreter to each other.
+SMALL, LARGE = (128, 384), (256, 768)
 _LANES = 32
 _BAND_PIXELS = 2**20  # these kernels are so quick that less would not pay for a thread
 
@@ -62,21 +64,26 @@ def spans(length: int, longest: int, multiple: int = 1) -> list[tuple[int, int]]
 
 
 @lru_cache(64)
-def tiles(shape: Shape) -> list[Tile]:
+def tiles(shape: Shape, largest: Shape) -> list[Tile]:
+    # Once glibc has freed a block this big, it keeps smaller ones for reuse. Otherwise it gives
+    # each tile's memory back to the system, and faults it in again for the next.
+    np.empty(30 * 2**20, np.uint8)
     return [
         Tile(top, left, rows, columns)
-        for top, rows in spans(shape[0], _ROWS)
-        for left, columns in spans(shape[1], _COLUMNS, _LANES)
+        for top, rows in spans(shape[0], largest[0])
+        for left, columns in spans(shape[1], largest[1], _LANES)
     ]
 
 
-def sum_layers(shape: Shape, layers: Callable[[Tile], np.ndarray]) -> np.ndarray:
+def sum_layers(
+    shape: Shape, layers: Callable[[Tile], np.ndarray], largest: Shape = SMALL
+) -> np.ndarray:
     """Sum each layer of the layers × rows × columns arrays that `layers` gives for the tiles."""
 
     def sum_tile(tile: Tile) -> np.ndarray:
         return layer_totals(layers(tile))
 
-    return np.sum(thread_map(sum_tile, tiles(shape)), axis=0)
+    return np.sum(thread_map(sum_tile, tiles(shape, largest)), axis=0)
 
 
 def sum_bands(add: Callable[..., None], count: int, *images: np.ndarray) -> np.ndarray:
@@ -98,14 +105,16 @@ def layer_totals(layers: np.ndarray) -> np.ndarray:
     return totals
 
 
-def assemble(shape: Shape, layer: Callable[[Tile], np.ndarray], dtype: DTypeLike) -> np.ndarray:
+def assemble(
+    shape: Shape, layer: Callable[[Tile], np.ndarray], dtype: DTypeLike, largest: Shape = SMALL
+) -> np.ndarray:
     """Join the tiles' results into one array, whose last two axes are the image's."""
     whole = np.empty(shape, dtype)
 
     def place(tile: Tile) -> None:
         whole[..., *tile.slices] = layer(tile)
 
-    thread_map(place, tiles(shape[-2:]))
+    thread_map(place, tiles(shape[-2:], largest))
     return whole
 
 

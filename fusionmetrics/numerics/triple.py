@@ -66,12 +66,12 @@ class Triple:
         return self.fused.pixels.shape
 
     def each(self, function: Callable[..., np.ndarray], *arguments: Hashable) -> list[np.ndarray]:
-        """`function(pixels, *arguments)` of A, B and F. The sources' results may be kept."""
+        """`function(plane, *arguments)` of A, B and F. The sources' results may be kept."""
         kept = (
-            self.sources.keep((function, s, *arguments), partial(function, s.pixels, *arguments))
+            self.sources.keep((function, s, *arguments), partial(function, s, *arguments))
             for s in self.sources
         )
-        return [*kept, function(self.fused.pixels, *arguments)]
+        return [*kept, function(self.fused, *arguments)]
 
 
 def shared(function: F) -> F:

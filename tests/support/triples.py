@@ -36,7 +36,8 @@ def disagreements(scores, expected):
     """The values that miss the reference's tolerance: FMI 1e-5; else 1e-6 relative or 1e-7."""
 
     def tolerance(key):
-        return 1e-5 if key.startswith("fmi") else max(1e-7, 1e-6 * abs(expected[key]))
+        relative = 1e-6 * abs(np.nan_to_num(expected[key], posinf=0, neginf=0))
+        return 1e-5 if key.startswith("fmi") else max(1e-7, relative)
 
     return {
         key: (scores[key], value)

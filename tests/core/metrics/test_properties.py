@@ -111,6 +111,14 @@ def test_values_between_grey_levels_are_not_rounded():
     assert fm.mse(a, a, fused=a + 0.25, data_range=255) == 0.0625
 
 
+def test_twelve_bit_data_keeps_its_flat_directions():
+    # Qabf does not depend on scale, so the same integers score alike under any range.
+    images = photographs()
+    deep = [image.astype(np.uint16) for image in images]
+    scores = everything(*deep, data_range=4095)
+    assert disagreements(scores, {"qabf": everything(*images)["qabf"]}) == {}
+
+
 def test_thread_count_does_not_change_a_bit(monkeypatch):
     triple = photographs(300, 410)
     monkeypatch.setenv("FUSIONMETRICS_THREADS", "1")
@@ -121,9 +129,9 @@ def test_thread_count_does_not_change_a_bit(monkeypatch):
 
 def test_tiling_does_not_change_a_score(monkeypatch):
     expected = dict(everything(*photographs()))
-    for name, size in {"_ROWS": 23, "_COLUMNS": 40, "_BAND_PIXELS": 3000}.items():
-        monkeypatch.setattr(tiles, name, size)
-    monkeypatch.setattr(tiles, "tiles", tiles.tiles.__wrapped__)
+    cut = tiles.tiles
+    monkeypatch.setattr(tiles, "tiles", lambda shape, _: cut(shape, (23, 40)))
+    monkeypatch.setattr(tiles, "_BAND_PIXELS", 3000)
     assert dict(everything(*photographs())) == pytest.approx(expected, rel=1e-9)
 
 

@@ -1,0 +1,22 @@
+"""Numba's disk cache, made quick to read and safe for many workers to write."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
+
+
+class KernelCache(FunctionCache):
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        # The base class first imports all that compiling needs, a tenth of a short command's time.
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        from filelock import FileLock
+
+        # Two writers could file different signatures under one number. A full disk is no error.
+        with suppress(OSError), FileLock(Path(self.cache_path) / "kernels.lock"):
+            super().save_overload(sig, data)

@@ -1,0 +1,135 @@
+"""The metrics against their budgets. A unit is one scikit-image SSIM of the same size."""
+
+import os
+from functools import cache, partial
+
+import numpy as np
+import pytest
+from speed_inputs import KINDS, SIZES, data_range, triple, unit
+
+import fusionmetrics as fm
+from fusionmetrics import catalogue
+
+VGA = SIZES["640x480"]
+BUDGETS = {
+    "fmi_pixel": 0.15,
+    "fmi_dct": 2.5,
+    "fmi_w": 3,
+    "ms_ssim": 0.7,
+    "qabf": 0.12,
+    "nabf": 0.15,
+    "mi": 0.04,
+    "ssim": 0.3,
+    "vif": 0.6,
+    "viff": 0.6,
+    "qcb": 1.2,
+    "qcv": 0.6,
+    "qy": 0.3,
+    "qw": 0.3,
+    "qe": 0.6,
+}
+SETS = {"four": ("en,sf,ag,crr", 0.03), "ten": (None, 6), "all": ("all", 14)}
+
+
+@cache
+def scoring(metrics, kind="natural", shape=VGA):
+    a, b, fused = triple(kind, shape)
+    return partial(fm.score, a, b, fused=fused, metrics=metrics, data_range=data_range(kind))
+
+
+@pytest.mark.parametrize("name", catalogue.metrics())
+def test_function(compare, name):
+    a, b, fused = triple("natural", VGA)
+    sources = (a, b) if catalogue.metric(name).needs_sources else ()
+    compare(partial(getattr(fm, name), *sources, fused=fused), unit(VGA), "unit", BUDGETS.get(name))
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_score(compare, name):
+    metrics, budget = SETS[name]
+    compare(scoring(metrics), unit(VGA), "unit", budget)
+
+
+@pytest.mark.parametrize("size", [size for size in SIZES if SIZES[size] != VGA])
+@pytest.mark.parametrize("name", ["ten", "all"])
+def test_cost_per_pixel(compare, name, size):
+    metrics, shape = SETS[name][0], SIZES[size]
+    budget, scale = 1.3 if size == "12MP" else None, np.prod(shape) / np.prod(VGA)
+    compare(scoring(metrics, shape=shape), scoring(metrics), "640x480, per pixel", budget, scale)
+
+
+@pytest.mark.parametrize("name", BUDGETS)
+def test_cost_per_pixel_at_12_megapixels(compare, name):
+    shape = SIZES["12MP"]
+    scale = np.prod(shape) / np.prod(VGA)
+    compare(scoring(name, shape=shape), scoring(name), "640x480, per pixel", 1.3, scale)
+
+
+@pytest.mark.parametrize("kind", KINDS[1:])
+@pytest.mark.parametrize("name", SETS)
+def test_kind_of_input(compare, name, kind):
+    metrics, budget = SETS[name][0], 1.5 if kind in ("16-bit", "float") else None
+    compare(scoring(metrics, kind), scoring(metrics), "8-bit grey", budget)
+
+
+@pytest.mark.parametrize("name", ["ten", "all"])
+def test_further_result_of_a_scorer(compare, name):
+    a, b, fused = triple("natural", VGA)
+    scorer = fm.Scorer(a, b, metrics=SETS[name][0])
+    scorer(fused)
+    compare(partial(scorer, fused), scoring(SETS[name][0]), "one score call")
+
+
+@pytest.mark.parametrize("case", ["12MP", "batch"])
+def test_two_threads(compare, case):
+    images = triple("natural", SIZES["12MP"] if case == "12MP" else VGA)
+    a, b, fused = images if case == "12MP" else ([image] * 16 for image in images)
+
+    def on(threads):
+        os.environ["FUSIONMETRICS_THREADS"] = str(threads)
+        return fm.score(a, b, fused=fused)
+
+    compare(partial(on, 2), partial(on, 1), "one thread", round(1 / 1.8, 3))
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "ssim scikit-image",
+        "ssim pytorch-msssim",
+        "ssim torchmetrics",
+        "ms_ssim:wang pytorch-msssim",
+        "ms_ssim:wang torchmetrics",
+        "vif torchmetrics",
+        "psnr scikit-image",
+        "en scikit-image",
+    ],
+)
+def test_peer(compare, case):
+    """Each peer is called once for each source, on inputs already in its own form."""
+    import pytorch_msssim
+    import torch
+    from skimage import measure, metrics
+    from torchmetrics.functional import image as tm
+
+    torch.set_num_threads(1)
+    a, b, fused = triple("natural", VGA)
+    x, y, f = (torch.tensor(image, dtype=torch.float32)[None, None] for image in (a, b, fused))
+
+    def both(function, **options):
+        return lambda: [function(f, source, **options) for source in (x, y)]
+
+    peer = {
+        "ssim scikit-image": lambda: [unit(VGA)() for _ in range(2)],
+        "ssim pytorch-msssim": both(pytorch_msssim.ssim),
+        "ssim torchmetrics": both(tm.structural_similarity_index_measure, data_range=255),
+        "ms_ssim:wang pytorch-msssim": both(pytorch_msssim.ms_ssim),
+        "ms_ssim:wang torchmetrics": both(
+            tm.multiscale_structural_similarity_index_measure, data_range=255.0
+        ),
+        "vif torchmetrics": both(tm.visual_information_fidelity),
+        "psnr scikit-image": lambda: [metrics.peak_signal_noise_ratio(s, fused) for s in (a, b)],
+        "en scikit-image": partial(measure.shannon_entropy, fused),
+    }[case]
+    key, library = case.split()
+    compare(scoring(key), peer, library)
