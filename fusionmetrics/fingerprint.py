@@ -74,7 +74,7 @@ class _Digest:
             if isinstance(value, str | Path):
                 self.texts.add(str(value))
             if isinstance(value, bytes | bytearray):
-                self.hash.update(b"%d:%b" % (len(value), value))
+                self.hash.update(b"%d:%b" % (len(value), bytes(value)))
             elif type(value) in (str, int, float, complex, bool, type(None)):
                 self.hash.update(f"{value!a},".encode())
             elif id(value) in self.seen:

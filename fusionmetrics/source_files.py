@@ -151,4 +151,4 @@ def _submodule(name: str, locations: list[str]) -> ModuleSpec | None:
 def _library_folders() -> list[Path]:
     # In a checkout, the sub-packages lie beside the package's folder.
     ours = [Path(__file__).parent, *Path(__file__).parent.glob("*/")]
-    return [Path(folder).resolve() for folder in (sysconfig.get_path("stdlib"), *ours)]
+    return [folder.resolve() for folder in (Path(sysconfig.get_path("stdlib")), *ours)]

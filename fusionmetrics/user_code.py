@@ -8,11 +8,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
+from traceback import extract_tb
 from types import ModuleType
 from typing import Any
 from uuid import uuid4
 
 from fusionmetrics.errors import InputError
+from fusionmetrics.source_files import is_users
 
 _one_at_a_time = threading.RLock()
 
@@ -76,7 +78,7 @@ class UserFile:
         except (Exception, SystemExit) as error:
             del sys.modules[name]
             raise InputError(
-                f"{self.path.name} does not load: {type(error).__name__}: {error}. Mend it, "
+                f"{self.path.name} does not load: {_describe(error)}. Mend it, "
                 'and keep what it does as a script under `if __name__ == "__main__":`.'
             ) from error
         return module
@@ -91,7 +93,12 @@ class FileFunction:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         with self.opened() as function:
-            return function(*arguments, **keywords)
+            try:
+                return function(*arguments, **keywords)
+            except InputError:
+                raise
+            except Exception as error:
+                raise InputError(f"{self.name} raised {_describe(error)}.") from error
 
     @contextmanager
     def opened(self) -> Iterator[Callable[..., Any]]:
@@ -115,6 +122,13 @@ class FileFunction:
 def _modules_of(file: UserFile) -> dict[str, ModuleType]:
     """The file's module and its neighbours, as far as this process has loaded them."""
     return {}
+
+
+def _describe(error: BaseException) -> str:
+    """An exception and the last line of the user's that it passed, in place of a traceback."""
+    frames = [frame for frame in extract_tb(error.__traceback__) if is_users(frame.filename)]
+    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
+    return f"{type(error).__name__}: {error}{place}"
 
 
 def _lies_in(folder: Path, name: str) -> bool:

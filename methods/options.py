@@ -28,6 +28,9 @@ class Between(NamedTuple):
     high: float
 
 
+Levels = Annotated[int, Between(1, 16)]
+
+
 @dataclass(frozen=True)
 class Option:
     """One keyword of a method."""

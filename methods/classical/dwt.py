@@ -1,11 +1,9 @@
 """Fusion in the Haar wavelet domain."""
 
-from typing import Annotated
-
 import numpy as np
 
 from fusionmetrics.compiling import kernel
-from fusionmetrics.methods.options import Between
+from fusionmetrics.methods.options import Levels
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.transforms.padding import pad_to_multiple
 from fusionmetrics.methods.transforms.selection import Selection, select
@@ -18,11 +16,7 @@ from fusionmetrics.methods.transforms.selection import Selection, select
     scale=255,
 )
 def dwt(
-    a: np.ndarray,
-    b: np.ndarray,
-    *,
-    levels: Annotated[int, Between(1, 16)] = 4,
-    rule: Selection = "consistency",
+    a: np.ndarray, b: np.ndarray, *, levels: Levels = 4, rule: Selection = "consistency"
 ) -> np.ndarray:
     """The mean of the Haar approximations, with details selected by `rule`."""
     if levels == 0:

@@ -1,10 +1,8 @@
 """Fusion in a Laplacian pyramid."""
 
-from typing import Annotated
-
 import numpy as np
 
-from fusionmetrics.methods.options import Between
+from fusionmetrics.methods.options import Levels
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.transforms.padding import pad_to_multiple
 from fusionmetrics.methods.transforms.pyramids import ROCKINGER
@@ -19,11 +17,7 @@ from fusionmetrics.threads import thread_map
     scale=255,
 )
 def lp(
-    a: np.ndarray,
-    b: np.ndarray,
-    *,
-    levels: Annotated[int, Between(1, 16)] = 4,
-    rule: Selection = "consistency",
+    a: np.ndarray, b: np.ndarray, *, levels: Levels = 4, rule: Selection = "consistency"
 ) -> np.ndarray:
     """The mean of the Laplacian pyramids' tops, with bands selected by `rule`."""
     if levels == 0:

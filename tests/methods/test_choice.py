@@ -196,6 +196,12 @@ def test_a_faulty_file_is_named(text, message):
         resolve("mine.py:f")
 
 
+def test_a_fault_inside_a_files_function_is_one_message_with_its_line():
+    write("mine.py", "def f(a, b):\n    return a.reshape(7)")
+    with pytest.raises(InputError, match=r"f raised ValueError: .*\(mine.py, line 2\)"):
+        fuse("mine.py:f", A, B)
+
+
 def test_entry_points_are_listed_unloaded_and_a_broken_one_harms_no_other(monkeypatch, tmp_path):
     write("plug_in.py", "def brighter(a, b):\n    return a.clip(b)")
     write("plug_in-1.dist-info/METADATA", "Name: plug-in\nVersion: 1")
