@@ -89,8 +89,9 @@ class Store:
                 (*facts, json.dumps(entry.notes), json.dumps(entry.scores)),
             )
             _rename(self._partial, self.folder / path)
-        finally:
+        except BaseException:
             self._partial.unlink(missing_ok=True)
+            raise
 
     def add_scores(self, path: str, scores: Mapping[str, Value]) -> None:
         merged = json.dumps({**self.entry(path).scores, **scores})
@@ -136,5 +137,8 @@ def _stamp(file: Path) -> str:
 
 
 def _rename(file: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    file.replace(target)
+    try:
+        file.replace(target)
+    except FileNotFoundError:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        file.replace(target)
