@@ -184,9 +184,7 @@ def pair_list(pairs: Sequence[str]) -> str:
 
 def _arrange(run: Run) -> tuple[np.ndarray, np.ndarray]:
     """The scores as metrics × pairs × methods, and as pairs × methods whether there are any."""
-    methods, pairs, metrics, values = (
-        run.scores[c].tolist() for c in ("method", "pair", "metric", "value")
-    )
+    methods, pairs, metrics, values = run.score_columns
     axes = (metrics, run.metrics), (pairs, run.pairs), (methods, run.methods)
     at = np.array([_positions(column, names) for column, names in axes], int)
     known = (at >= 0).all(axis=0)

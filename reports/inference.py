@@ -48,7 +48,7 @@ def unit_note(comparison: Comparison) -> str:
 def interval_note(comparison: Comparison) -> str:
     count = group_count(comparison)
     return too_few_groups(count) or (
-        f"95% percentile bootstrap intervals ({stats.RESAMPLES:,} resamples of {count} groups, "
+        f"95% bootstrap intervals ({stats.RESAMPLES:,} draws of {count} groups, "
         f"seed {comparison.seed})."
         + " With so few groups they tend to be too narrow."
         * (count < _NARROW_BELOW)

@@ -23,10 +23,12 @@ def significance_table(runs: Runs, reference: str | None = None) -> Table:
         tests = inference.paired_tests(comparison, key, chosen)
         cells = dict.fromkeys(others, number_cell(math.nan, 0))
         for name, test in tests.iterrows():
-            verdict = ("better" if test["side"] > 0 else "worse") if test["p_holm"] < ALPHA else ""
+            verdict = (
+                "n.s." if test["p_holm"] >= ALPHA else "better" if test["side"] > 0 else "worse"
+            )
             parts = ("uncorrected", float(test["p"])), ("side", int(test["side"]))
             cells[name] = replace(_p_cell(test["p_holm"]), detail=verdict, parts=parts)
-        columns.append((Column(comparison.head(key), numeric=True), cells))
+        columns.append((Column(comparison.run.metrics[key].label, numeric=True), cells))
     notes = [inference.unit_note(comparison), _lack_of_power(comparison, len(others))]
     if reference is None:
         notes.append(
@@ -38,7 +40,8 @@ def significance_table(runs: Runs, reference: str | None = None) -> Table:
         columns,
         title=f"Each method against {chosen} on {comparison.run.dataset}",
         legend="Two-sided p of Wilcoxon's signed-rank test, with Holm's correction within each "
-        f"metric. Below {ALPHA}, the row's method is called better or worse than {chosen}.",
+        f"metric. Below {ALPHA}, the row's method is called better or worse than {chosen}; "
+        "n.s. is not significant.",
         notes=[*filter(None, notes), *comparison.notes],
         only=others,
     )

@@ -13,6 +13,7 @@ RESAMPLES = 10_000
 MIN_GROUPS = 6
 
 _DRAWS_AT_ONCE = 2_000_000
+_PERMUTED_UP_TO = 13
 
 
 class Difference(NamedTuple):
@@ -59,7 +60,9 @@ def wilcoxon(first: np.ndarray, second: np.ndarray) -> Difference:
         return Difference(1.0, 0)
     unequal = differences[differences != 0]
     side = np.sign(np.sign(unequal) @ stats.rankdata(abs(unequal)))
-    return Difference(float(stats.wilcoxon(differences).pvalue), int(side))
+    # Given zeros among so few, SciPy would reach the same p by trying every permutation, slowly.
+    tested = unequal if len(differences) <= _PERMUTED_UP_TO else differences
+    return Difference(float(stats.wilcoxon(tested).pvalue), int(side))
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:

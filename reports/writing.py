@@ -1,6 +1,7 @@
 """The whole report, written into a folder."""
 
 import os
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from fusionmetrics.benchmark.file_names import file_names
 from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.catalogue import bibtex
-from fusionmetrics.errors import InputError
+from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.reports.comparison import Comparison, Runs, as_list, compare_datasets
 from fusionmetrics.reports.contents import Section, plots_of, tables_of
@@ -25,7 +26,7 @@ PAGE = "report.html"
 _TABLE_FILES = {".md": "markdown", ".csv": "csv", ".tex": "latex"}
 _DPI_RANGE = range(50, 1201)
 _LATEX_START = r"""\documentclass{article}
-\usepackage[a4paper,landscape,margin=15mm]{geometry}
+\usepackage[a4paper,margin=15mm]{geometry}
 \usepackage{booktabs,graphicx}
 \pagestyle{empty}
 \begin{document}
@@ -58,6 +59,10 @@ def write_report(
     sections = _sections(comparisons, reference, as_list(ablation), as_list(pairs), regions)
     overview = datasets_table(comparisons) if len(comparisons) > 1 else None
     texts = _texts(sections, overview)
+    for run in (comparison.run for comparison in comparisons):
+        if run.source(next(iter(run.pairs)), "a") is None:
+            moved = f"The sources of {run.dataset} have moved or changed, so the report lacks them."
+            warnings.warn(moved, InputWarning, stacklevel=2)
     galleries = [Gallery(comparison.run, folder) for comparison in comparisons]
     files = dict.fromkeys([PAGE, *texts, *(file for g in galleries for file in g.files)], "")
     plots = {}
@@ -123,13 +128,14 @@ def _texts(sections: list[Section], overview: Table | None) -> dict[str, str]:
     """Each table in each format, all of them in one document, and the metrics' BibTeX."""
     tables = {"datasets": overview} if overview else {}
     tables |= {s.prefix + name: table for s in sections for name, table in s.tables.items()}
+    # A list of failures may run to thousands of rows, which no printed page holds.
+    shown = [name for name in tables if not name.endswith("failures")]
     texts = {
         f"tables/{name}{suffix}": table.render(format)
         for name, table in tables.items()
         for suffix, format in _TABLE_FILES.items()
+        if name in shown or format != "latex"
     }
-    # A list of failures may run to thousands of rows, which no page holds.
-    shown = [name for name in tables if not name.endswith("failures")]
     floats = "\\clearpage\n".join(texts[f"tables/{name}.tex"] for name in shown)
     return texts | {
         "report.md": "\n".join(texts[f"tables/{name}.md"] for name in shown),

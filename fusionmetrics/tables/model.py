@@ -101,11 +101,28 @@ class Table:
         return [line for line in (legend, *footnotes, *self.notes) if line]
 
     def panels(self, widths: Sequence[int], room: int) -> list[list[int]]:
-        """Column indices of the parts in which a wide table is stacked; each repeats column 0."""
+        """Column indices of the parts in which a wide table is stacked; each repeats column 0.
+
+        The parts are as few as fit in `room`, and then as even as can be.
+        """
+        fewest = len(self._filled(widths, room))
+        if fewest > 1:
+            room = next(r for r in range(room + 1) if len(self._filled(widths, r)) <= fewest)
+        return self._filled(widths, room)
+
+    def _filled(self, widths: Sequence[int], room: int) -> list[list[int]]:
         panels = [[0]]
-        for index in range(1, len(self.columns)):
-            used = sum(widths[i] for i in panels[-1])
-            if len(panels[-1]) > 1 and self.columns[index].numeric and used + widths[index] > room:
+        for index, column in enumerate(self.columns[1:], start=1):
+            needed = widths[index]
+            if column.group != self.columns[index - 1].group:  # keep a group together if it fits
+                needed = sum(
+                    w for w, c in zip(widths, self.columns, strict=True) if c.group == column.group
+                )
+            if (
+                panels[-1][1:]
+                and column.numeric
+                and sum(widths[i] for i in panels[-1]) + needed > room
+            ):
                 panels.append([0])
             panels[-1].append(index)
         return panels

@@ -66,7 +66,7 @@ def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figu
             }
             axes.text(-0.02, y, label, ha="right", **look)
             axes.text(1.02, y, number, **look)
-        grey = " Grey: controls." if controls else ""
+        grey = " Controls are grey." if controls else ""
         canvas.note(f"{interval_note(comparison)}{grey} {left_out(comparison, key)}")
         return canvas.finish()
 

@@ -45,6 +45,7 @@ _SETTINGS: dict[Any, Any] = {
     "font.size": FONT_SIZE,
     "text.parse_math": False,
     "text.usetex": False,
+    "text.hinting": "no_hinting",  # so that text is as wide at every resolution
     "text.color": INK,
     "axes.titlesize": FONT_SIZE,
     "axes.labelsize": FONT_SIZE + 0.5,

@@ -44,7 +44,7 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
 
 @cache
 def _advance(char: str) -> float:
-    font = FontProperties([_family_with(char) or OWN_FAMILIES[0]], size=1)
+    font = FontProperties(family=[_family_with(char) or OWN_FAMILIES[0]], size=1)
     twice, once = (
         text_to_path.get_text_width_height_descent(char * n, font, ismath=False)[0] for n in (2, 1)
     )
@@ -54,7 +54,7 @@ def _advance(char: str) -> float:
 @cache
 def _family_with(char: str) -> str | None:
     for family in OWN_FAMILIES:
-        if get_font(findfont(FontProperties([family]))).get_char_index(ord(char)):
+        if get_font(findfont(FontProperties(family=[family]))).get_char_index(ord(char)):
             return family
     plain = [font for font in fontManager.ttflist if font.style == "normal" and font.weight == 400]
     for font in sorted(

@@ -21,7 +21,7 @@ _FAMILIAR = [
     fold(name)
     for name in (
         "grpafusion", "adf", "msvd", "dwt", "dct", "u2fusion", "lsist-cnn", "densefuse", "lp",
-        "gff", "gtf", "dlf", "cnn", "csr", "swinfusion", "fusiongan", "superfusion", "nsst-sf-pcnn",
+        "fusiongan", "gtf", "dlf", "gff", "csr", "swinfusion", "superfusion", "cnn", "nsst-sf-pcnn",
     )
 ]  # fmt: skip
 

@@ -9,7 +9,9 @@ from fusionmetrics.tables.model import Cell, Table, one_line, spans
 SUFFIX = ".tex"
 
 _MARKS = {None: "%s", "best": r"\textbf{%s}", "second": r"\underline{%s}"}
-_ROOM = 135  # characters in a row, beyond which a table is stacked rather than shrunk further
+_LINES_PER_PAGE = 52
+_WRAP_FROM = 60  # characters in a cell
+_ROOM = 150  # characters in a row, beyond which a table is stacked rather than shrunk further
 
 _MATHS = {
     "↑": r"\uparrow", "↓": r"\downarrow", "→": r"\rightarrow", "±": r"\pm", "×": r"\times",
@@ -33,6 +35,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030
                     "`'^~=u.\"rHvc", strict=True))  # fmt: skip
 _LIGATURES = "-',"  # doubled, these would print as a dash or a quotation mark
 
+_NEEDS = r"% Needs \usepackage{booktabs}; with graphicx, a wide table shrinks to fit."
 _OTHER_SCRIPTS = [
     r"% pdfLaTeX has no font for some names, and prints their code points; XeLaTeX prints them.",
     r"\providecommand{\unicodetext}[2]{\ifdefined\Umathchar#1\else\texttt{[#2]}\fi}",
@@ -45,23 +48,34 @@ _SHRINK_TO_FIT = (
 
 def render(table: Table) -> str:
     widths = [
-        2 + max([len(column.head), *(len(row[i].text + row[i].detail) for row in table.rows)])
+        2
+        + max([len(column.head), *(len(r[i].text) + len(r[i].detail) * 3 // 4 for r in table.rows)])
         for i, column in enumerate(table.columns)
     ]
-    body = [rf"\caption{{{escape(table.title)}}}\smallskip"] if table.title else []
-    for panel in table.panels(widths, _ROOM):
-        body += [r"\sbox0{%", *_tabular(table, panel), _SHRINK_TO_FIT]
-    under = [escape(line) for line in table.sentences()]
+    tabulars = [_tabular(table, panel, widths) for panel in table.panels(widths, _ROOM)]
+    per_float = max(1, _LINES_PER_PAGE // len(tabulars[0]))
+    lines = []
+    for first in range(0, len(tabulars), per_float):
+        lines += [r"\begin{table*}[tp]", r"\centering\small"]
+        if table.title:
+            lines.append(
+                rf"\caption{{{escape(table.title)}{' (continued)' if first else ''}}}\smallskip"
+            )
+        for tabular in tabulars[first : first + per_float]:
+            lines += [r"\sbox0{%", *tabular, _SHRINK_TO_FIT]
+        lines += [*_small_print(table), r"\end{table*}"]
+    if any(r"\unicodetext" in line for line in lines):
+        lines = _OTHER_SCRIPTS + lines
+    return "\n".join([_NEEDS, *lines]) + "\n"
+
+
+def _small_print(table: Table) -> list[str]:
+    lines = [escape(line) for line in table.sentences()]
     for name, fact in table.facts.items():
         breakable = re.sub(r",|\\textbar\{\}", r"\g<0>\\allowbreak{}", escape(fact))
-        under.append(f"{escape(name)}: {breakable}")
-    if under:
-        body += [r"\parbox{\linewidth}{\scriptsize\raggedright", "\\par\n".join(under) + "}"]
-    start = [r"% Needs \usepackage{booktabs}; with graphicx, a wide table shrinks to fit."]
-    start += [r"\begin{table*}[t]", r"\centering\small"]
-    if any(r"\unicodetext" in line for line in body):
-        start += _OTHER_SCRIPTS
-    return "\n".join([*start, *body, r"\end{table*}"]) + "\n"
+        lines.append(f"{escape(name)}: {breakable}")
+    text = "\\par\n".join(lines)
+    return [r"\parbox{\linewidth}{\scriptsize\raggedright", text + "}"] if lines else []
 
 
 def escape(text: str) -> str:
@@ -90,9 +104,12 @@ def _character(char: str) -> str | None:
     return None
 
 
-def _tabular(table: Table, panel: list[int]) -> list[str]:
+def _tabular(table: Table, panel: list[int], widths: list[int]) -> list[str]:
     columns = [table.columns[i] for i in panel]
-    alignment = "".join("r" if column.numeric else "l" for column in columns)
+    alignment = "".join(
+        "r" if table.columns[i].numeric else "l" if widths[i] < _WRAP_FROM else "p{8cm}"
+        for i in panel
+    )
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
     if any(column.group for column in columns):
         heads, rules, first = [], "", 1

@@ -1,0 +1,139 @@
+import json
+import shutil
+from math import inf, nan
+
+import pytest
+from latex import compiled_text, needs_latex
+from made_runs import AWKWARD, made_run, noisy_scores, saved
+
+from fusionmetrics import reports
+from fusionmetrics.benchmark.run_folder import Failure
+from fusionmetrics.errors import InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore:The sources of")  # made-up runs have none
+
+SMALL = {"en": {"a": [1, 2], "b": [2, 3]}}
+
+
+def names_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """Two datasets, with awkward names wherever a name can be."""
+    folder = tmp_path_factory.mktemp("awkward")
+    scores = noisy_scores([*AWKWARD, "control", "broken"], 6, ["en"])
+    scores["en"]["broken"] = [1, 1, 1, 1, None, 1]
+    failure = Failure("broken", "融合", "KeyError: 'a_b' & {c}")
+    first = made_run(
+        scores, folder=folder / "1", pairs=[*AWKWARD, "x"], dataset="../50%", failures=[failure]
+    )
+    second = made_run({"en": {"a|b": [1], "=1+1": [2]}}, folder=folder / "2", dataset="ct")
+    runs = saved(first), saved(second)
+    reports.write_report(
+        runs, folder / "out", reference="a|b", ablation=["<script>"], pairs=["x"], dpi=50
+    )
+    assert {path.name for path in folder.iterdir()} == {"1", "2", "out"}
+    return folder / "out"
+
+
+def test_a_report_holds_every_piece_in_every_format(awkward):
+    names = names_in(awkward)
+    assert {"report.html", "report.md", "report.tex", "report.bib", "tables/datasets.csv"} <= names
+    for table in ("leaderboard", "leaderboard-interval", "ablation", "cost", "significance"):
+        for suffix in ("md", "csv", "tex"):
+            (path,) = awkward.glob(f"tables/*50*/{table}.{suffix}")
+            assert "Signature" in (text := path.read_text(encoding="utf-8")) and "Pairs" in text
+    for figure in ("comparison", "bars-en", "cumulative-en", "critical-difference", "quality-time"):
+        (path,) = awkward.glob(f"figures/*50*/{figure}.pdf")
+        assert path.read_bytes().startswith(b"%PDF")
+        assert path.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+    assert (awkward / "report.bib").read_text(encoding="utf-8").count("@") == 1
+
+
+@needs_latex
+def test_the_latex_compiles(awkward, tmp_path):
+    text = compiled_text(shutil.copy(awkward / "report.tex", tmp_path / "report.tex"))
+    assert all(
+        name in text for name in ("=1+1", "a|b", "<script>", "$x$", "Each method against a|b")
+    )
+
+
+@needs_latex
+def test_a_table_taller_than_a_page_is_continued(tmp_path):
+    scores = noisy_scores([f"method-{i}" for i in range(20)], 6, [f"metric{i}" for i in range(34)])
+    body = reports.leaderboard_table(made_run(scores), spread="sd").render("latex")
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    (tmp_path / "wide.tex").write_text(start + body + r"\end{document}", encoding="utf-8")
+    text = compiled_text(tmp_path / "wide.tex")
+    assert "(continued)" in text and "METRIC33" in text
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        {"en": {"a": [None], "control": [None]}},
+        {"en": {"control": [1, 2]}},
+        {
+            "en": {
+                "a": [nan] * 6,
+                "b": [inf] * 6,
+                "c": [-inf] * 6,
+                "d": [0] * 6,
+                "control": [inf] * 6,
+            }
+        },
+    ],
+    ids=["no scores", "only a control", "no finite scores"],
+)
+def test_a_degenerate_run_still_gives_a_report(tmp_path, scores):
+    run = saved(made_run(scores, folder=tmp_path))
+    assert "Mean scores" in reports.write_report(run, dpi=50).read_text(encoding="utf-8")
+    assert all(path.exists() for path in reports.draw_run_figures(run))
+
+
+def test_a_second_report_redraws_what_changed_and_touches_only_its_own_files(tmp_path):
+    run, out = saved(made_run(SMALL, folder=tmp_path / "run")), tmp_path / "paper"
+    mine = out / "figures/network.pdf"
+    mine.parent.mkdir(parents=True)
+    mine.write_text("mine")
+    bars = out / "figures/bars-en.png"
+    reports.write_report(run, out, ablation="a", dpi=50)
+    stamp = bars.stat().st_mtime_ns
+    reports.write_report(run, out, regions=[(1, 1, 8, 8)], dpi=50)
+    assert bars.stat().st_mtime_ns == stamp
+    assert not list(out.glob("tables/ablation*"))
+    reports.write_report(run, out, digits=1, dpi=50)
+    assert bars.stat().st_mtime_ns != stamp
+    assert mine.read_text() == "mine"
+
+
+def test_a_list_of_files_in_format_1_is_read(tmp_path):
+    run = saved(made_run({"en": {"a": [None]}}, folder=tmp_path))
+    (tmp_path / "old.png").touch()
+    (tmp_path / "report.files").write_text(
+        json.dumps({"format_version": 1, "files": {"old.png": ""}})
+    )
+    with pytest.warns(UserWarning, match="sources of made have moved"):
+        reports.write_report(run, dpi=50)
+    assert not (tmp_path / "old.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, r"already holds report\.tex"),
+        ({"reference": "c"}, "Unknown method 'c'"),
+        ({"regions": ["0,0,99,99"]}, "does not lie within"),
+        ({"digits": -1}, "decimals"),
+    ],
+)
+def test_a_refused_report_writes_nothing(tmp_path, options, message):
+    run, out = saved(made_run(SMALL, folder=tmp_path / "run")), tmp_path / "paper"
+    out.mkdir()
+    (out / "report.tex").write_text("my thesis")
+    with pytest.raises(InputError, match=message):
+        reports.write_report(run, out, **options)
+    assert names_in(out) == {"report.tex"}
+    assert (out / "report.tex").read_text() == "my thesis"
