@@ -1,5 +1,6 @@
 """`fusionmetrics score`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -36,6 +37,8 @@ def score(
     max_pixels: options.MaxPixels = None,
 ) -> None:
     """Score a fused image, volume or folder against its two sources."""
+    # Loading Numba would set off hundreds of collections, and scoring leaves no large cycles.
+    gc.set_threshold(50_000)
     from fusionmetrics import profiles
     from fusionmetrics.benchmark.pairing import pair_sources
     from fusionmetrics.cli.score_sheet import Scored, Sheet, checked_format
