@@ -3,7 +3,7 @@ BIN := .venv/bin
 # The release that the shipped weights and the reference tests were checked with.
 TORCH := torch==2.13.0
 
-.PHONY: demo test test-slow lint speed
+.PHONY: demo test test-slow lint speed docs
 
 demo: .venv/installed
 	$(BIN)/fusionmetrics run --dataset demo
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: .venv/installed-dev
+	RENEW_DOCS=1 $(BIN)/pytest tests/docs/test_*_tables.py
 
 speed: .venv/installed-dev
 	$(BIN)/pytest tests/speed --benchmark-quiet

@@ -43,7 +43,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         warn_once = cache(lambda text: print(f"Warning: {text}", file=sys.stderr))
         warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
         try:
-            _app(arguments)(args=arguments, prog_name="fusionmetrics")
+            build_app(arguments)(args=arguments, prog_name="fusionmetrics")
         except InputError as error:
             _fail(str(error))
         except MemoryError:
@@ -52,7 +52,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
             _fail(f"{error}. Check the path, its access rights and the free space.")
 
 
-def _app(arguments: Sequence[str]) -> typer.Typer:
+def build_app(arguments: Sequence[str]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,

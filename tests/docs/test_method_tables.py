@@ -1,10 +1,8 @@
-"""The tables of docs/methods.md are made from the declarations. Run this file to renew them."""
-
 from pathlib import Path
 
-from fusionmetrics.methods import methods
+from pages import check_tables, markdown
 
-PAGE = Path(__file__).parents[2] / "docs/methods.md"
+from fusionmetrics.methods import methods
 
 
 def weights_of(method):
@@ -18,10 +16,6 @@ def weights_of(method):
 def summary_of(method):
     summary = method.function.__doc__.splitlines()[0]
     return summary + (f" Note: {method.note}." if method.note else "")
-
-
-def markdown(columns, rows):
-    return "".join(f"| {' | '.join(row)} |\n" for row in [columns, ["---"] * len(columns), *rows])
 
 
 def tables():
@@ -50,18 +44,5 @@ def tables():
     }
 
 
-def current_page():
-    page = PAGE.read_text(encoding="utf-8")
-    for name, table in tables().items():
-        start = f"<!-- generated: {name} -->\n"
-        before, after = page.split(start)
-        page = before + start + table + after[after.index("<!-- end -->") :]
-    return page
-
-
-def test_the_tables_are_current():
-    assert PAGE.read_text(encoding="utf-8") == current_page(), f"run: python {__file__}"
-
-
-if __name__ == "__main__":
-    PAGE.write_text(current_page(), encoding="utf-8")
+def test_the_methods_page_follows_the_declarations():
+    check_tables("docs/methods.md", tables())

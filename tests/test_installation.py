@@ -1,0 +1,51 @@
+"""The package as a user installs it, in a folder that has a `benchmark.py` and a `methods/`."""
+
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import pytest
+from shared_files import REPOSITORY
+
+pytestmark = pytest.mark.skipif(not (REPOSITORY / ".git").exists(), reason="needs a git checkout")
+
+
+def output(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def wheel(folder):
+    """Built from the source archive, as a release would be."""
+    output("git", "clone", "--quiet", REPOSITORY, "clone", cwd=folder)
+    output(sys.executable, "-m", "build", "--no-isolation", "-o", "dist", "clone", cwd=folder)
+    return next(folder.glob("dist/*.whl"))
+
+
+def git_url(_):
+    return f"git+{REPOSITORY.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [git_url, pytest.param(wheel, marks=pytest.mark.slow)])
+def test_the_last_commit_installs_and_runs_the_demo(source, tmp_path):
+    environment = tmp_path / "environment"
+    venv.create(environment, symlinks=True)
+    (site_packages,) = environment.glob("lib/*/site-packages")
+    # The dependencies are borrowed, so that nothing is downloaded.
+    (site_packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    install = "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--ignore-installed"
+    output(environment / "bin/python", *install, source(tmp_path), cwd=tmp_path)
+    installed = {path.name.split("-")[0] for path in site_packages.iterdir()}
+    assert installed == {"borrowed.pth", "fusionmetrics"}
+
+    work = tmp_path / "work"
+    (work / "methods").mkdir(parents=True)
+    for own in ("benchmark.py", "methods/__init__.py"):
+        (work / own).write_text("raise SystemExit('the user\\'s own module was imported')\n")
+    table = output(
+        environment / "bin/python", "-m", "fusionmetrics", "run", "--limit", "2", cwd=work
+    )
+    assert all(method in table for method in ("adf", "grpafusion", "lsist-cnn"))
+    assert len(list(work.glob("runs/*/scores.csv"))) == 1
