@@ -1,8 +1,8 @@
 """What every built-in method must do. A new one is tested by being declared."""
 
 import json
-import pickle
 
+import cloudpickle
 import numpy as np
 import pytest
 from pictures import scene
@@ -102,6 +102,6 @@ def test_a_choice_is_recorded_and_travels(method):
     record = json.loads(json.dumps(choice.describe()))
     assert record["options"]["output"] == method.output
     assert (record["weights"] is None) == (method.weights is None)
-    assert pickle.loads(pickle.dumps(choice)).fingerprint() == record["fingerprint"]
+    assert cloudpickle.loads(cloudpickle.dumps(choice)).fingerprint() == record["fingerprint"]
     assert method.function.__doc__
     assert method.citation or method.control
