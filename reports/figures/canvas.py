@@ -148,10 +148,11 @@ class Canvas:
             handlelength=2.0,
             handletextpad=0.4,
             columnspacing=0.9,
-            markerscale=1.3,
         )
         for text, label in zip(legend.get_texts(), labels, strict=True):
             text.set_text(label)
+        for sample in legend.get_lines():
+            sample.set_markersize(3.6)
         self._depth += rows * LINE + 0.03
 
     def note(self, text: str) -> None:

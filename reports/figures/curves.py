@@ -1,6 +1,7 @@
 """A metric's values on every pair: in the pairs' order, and sorted."""
 
 from math import ceil
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,10 +17,13 @@ from fusionmetrics.reports.figures.lettering import fitted, text_width
 _HEIGHT = 1.85
 _MARKERS_PER_LINE = 30
 _TICK_SPACING = 0.12
+# Across more pairs than this, lines would hide each other.
+_LINES_UP_TO = 60
+_POINTS: dict[str, Any] = {"linestyle": "none", "markevery": None, "markersize": 1.6}
 
 
 def per_pair_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
-    """One line for each method across the pairs. A missing value is a gap."""
+    """One line for each method across the pairs, or points if they are many."""
     comparison = compare(runs)
     key = comparison.metric(metric)
     methods = [*comparison.ranked, *comparison.incomplete] or comparison.controls
@@ -30,7 +34,8 @@ def per_pair_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> 
         axes = canvas.axes(_HEIGHT, below=below)
         axes.set_xticks(positions, labels, rotation=0 if upright else 90)
         axes.set(xlim=(-0.5, max(len(values), 1) - 0.5), xlabel="Pair")
-        _draw(canvas, axes, comparison, key, values.reset_index(drop=True))
+        look = _POINTS if len(values) > _LINES_UP_TO else {}
+        _draw(canvas, axes, comparison, key, values.reset_index(drop=True), **look)
         return canvas.finish()
 
 
@@ -61,20 +66,20 @@ def left_out(comparison: Comparison, key: str) -> str:
 
 
 def _draw(
-    canvas: Canvas, axes: Axes, comparison: Comparison, key: str, values: pd.DataFrame
+    canvas: Canvas, axes: Axes, comparison: Comparison, key: str, values: pd.DataFrame, **look: Any
 ) -> None:
     step = ceil(len(values) / _MARKERS_PER_LINE) or 1
-    crowded = step > 2
     lines: dict[str, Line2D] = {}
     for place, name in enumerate(values):
         (lines[name],) = axes.plot(
             values.index,
             values[name].where(np.isfinite(values[name])),
             **canvas.style(name)._asdict(),
-            linewidth=0.5 if crowded else 0.75,
-            markevery=(place % step, step * (1 + crowded)),
+            linewidth=0.75,
+            markevery=(place % step, step),
             zorder=3 - place / values.shape[1],  # the leaders on top
         )
+        lines[name].set(**look)
     axes.set_ylabel(fitted(comparison.head(key), _HEIGHT))
     axes.locator_params("y", nbins=6)
     axes.grid(axis="y")

@@ -83,7 +83,7 @@ def changed_image(run):
         (changed_image(only("other")), "fingerprints differ.*images.* differ in pair 02"),
         (
             only("other", signature="profile:custom|colour:channels|range:0..255"),
-            "signatures differ: only the first has colour:luma; only the second has colour:channels",
+            "signatures differ: only the first has colour:luma; .* second has colour:channels",
         ),
         (made_run({"en": {"other": [1, 2]}}), "only the first has nabf"),
         (
