@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -19,7 +20,7 @@ _CONNECT_SECONDS = 10
 def cluster_pool(job: Job, address: str, jobs: int | None) -> Iterator[Pool]:
     with _connect(address) as client:
         from distributed import KilledWorker
-        from distributed.client import FutureCancelledError
+        from distributed.client import ClosedClientError
 
         if not client.nthreads():
             logging.getLogger("fusionmetrics").warning(f"Waiting for a Dask worker at {address}.")
@@ -28,16 +29,19 @@ def cluster_pool(job: Job, address: str, jobs: int | None) -> Iterator[Pool]:
         shared = client.submit(_checked, job, VERSION, pure=False)
         executor = client.get_executor(pure=False)
 
-        try:
-            yield Pool(
-                submit=partial(executor.submit, _perform, shared),
+        def slots() -> int:
+            try:
                 # Two for each thread, so that none waits for the network.
-                slots=lambda: jobs or 2 * max(1, sum(client.nthreads().values())),
-            )
-        except (KilledWorker, FutureCancelledError, ConnectionError) as error:
+                return jobs or 2 * max(1, sum(client.nthreads().values()))
+            except OSError as error:  # Not to be taken for a full disk.
+                raise CancelledError(error) from error
+
+        try:
+            yield Pool(partial(executor.submit, _perform, shared), slots)
+        except (KilledWorker, CancelledError, ClosedClientError) as error:
             raise InputError(
-                f"The cluster at {address} gave up ({error}). Finished work is kept: mend the "
-                "cluster and give the same command again."
+                f"The cluster at {address} was lost, or its workers keep dying. Finished work is "
+                "kept: mend the cluster and give the same command again."
             ) from error
 
 
