@@ -22,6 +22,7 @@ from fusionmetrics.images import (
     spread_range,
 )
 from fusionmetrics.images.image import Range
+from fusionmetrics.images.ranges import result_range
 from fusionmetrics.numerics.triple import Allowance, Plane, Sources, Triple, Undefined
 from fusionmetrics.profiles import MetricNames, Profile, select
 from fusionmetrics.scores import BatchScores, Scores
@@ -73,6 +74,7 @@ class Scorer:
     ) -> None:
         self.profile = select(metrics, profile)
         range_a, range_b, self._fused_range = spread_range(data_range, ["a", "b", "fused"])
+        self._source_ranges = range_a, range_b
         self._batched = is_batch(a) or is_batch(b)
         self._once = memory == 0
         firsts, seconds = _load(a, range_a, "a"), _load(b, range_b, "b")
@@ -89,7 +91,9 @@ class Scorer:
 
     def quietly(self, fused: ImageLike) -> Any:
         """The same, without a warning for undefined values. `undefined` has their reasons."""
-        results = _load(fused, self._fused_range, "fused")
+        unsigned = getattr(fused, "dtype", None) == np.uint16
+        given = result_range(self._fused_range, self._source_ranges, unsigned)
+        results = _load(fused, given, "fused")
         check_counts(sources=self._pairs, fused=results)
         for pair, result in zip(self._pairs, results, strict=True):
             check_sizes([*pair.images, result])

@@ -11,7 +11,7 @@ from fusionmetrics.errors import InputError
 from fusionmetrics.images import levels
 from fusionmetrics.images.image import Range, Size
 from fusionmetrics.images.planes import Plane
-from fusionmetrics.images.ranges import ROLES, range_text, spread_range
+from fusionmetrics.images.ranges import ROLES, range_text, result_range, spread_range
 from fusionmetrics.images.sizes import Sized, size_difference, size_text
 from fusionmetrics.images.windows import centre_and_width, own_window, spread_window
 
@@ -27,8 +27,9 @@ class Settled:
 def settle(volumes: Mapping[str, list[Plane]], role: str, options: ReadOptions) -> Settled:
     """Choose the range or window of one role's images, decoding only what the rules need."""
     given = _range_of(role, options)
-    if role == "fused" and _is_only_for_float_sources(given, volumes, options):
-        given = None
+    if role == "fused":
+        unsigned = all(planes[0].dtype.kind == "u" for planes in volumes.values())
+        given = result_range(given, [_range_of(source, options) for source in "ab"], unsigned)
     images, windows = {}, {}
     loose: list[Plane] = []
     for name, planes in volumes.items():
@@ -88,15 +89,6 @@ def _range_of(role: str, options: ReadOptions) -> Range | None:
         a, b = spread_range(given, ROLES[:2])
         return {"a": a, "b": b, "fused": a if a == b else None}[role]
     return spread_range(given, ROLES)[ROLES.index(role)]
-
-
-def _is_only_for_float_sources(
-    given: Range | None, results: Mapping[str, list[Plane]], options: ReadOptions
-) -> bool:
-    """Floats are fused to 16 bits, and their range of 0..1 cannot be meant for those integers."""
-    is_unit = given is not None and given[1] <= 1
-    is_shared = is_unit and given in (_range_of("a", options), _range_of("b", options))
-    return is_shared and all(planes[0].dtype.kind == "u" for planes in results.values())
 
 
 def _window_of(

@@ -58,6 +58,13 @@ def as_range(data_range: Any) -> Range | None:
     return float(ends[0]), float(ends[1])
 
 
+def result_range(
+    given: Range | None, of_sources: Sequence[Range | None], unsigned: bool
+) -> Range | None:
+    """Floats are fused to 16 bits, and their range of 0..1 cannot be meant for those integers."""
+    return None if unsigned and given and given[1] <= 1 and given in of_sources else given
+
+
 def range_text(data_range: Range) -> str:
     return "{:g}..{:g}".format(*data_range)
 

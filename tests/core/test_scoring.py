@@ -45,6 +45,17 @@ def test_arrays_tensors_pictures_and_paths_mix(tmp_path):
     assert dict(mixed) == dict(fm.score(A, B, fused=F))
 
 
+def test_what_fuse_makes_of_floats_is_scored_with_their_range():
+    from fusionmetrics.methods import fuse
+
+    fused = fuse("average", A / 255, B / 255, data_range=1)
+    assert dict(fm.score(A / 255, B / 255, fused=fused, data_range=1)) == dict(
+        fm.score(A, B, fused=F)
+    )
+    with pytest.raises(fm.InputError, match="contradicts"):
+        fm.score(fused, fused, fused=fused, data_range=1)
+
+
 def test_names_are_forgiving():
     scores = fm.score(A, B, fused=F, metrics=["Q_AB/F", "CC", "MS-SSIM", "AG:Central", "Qabf"])
     assert list(scores) == ["qabf", "crr", "ms_ssim", "ag:central"]
