@@ -30,7 +30,7 @@ def reproduce(
     A row whose weights or images cannot be had is marked as not run. Given again, the command
     does only the work that the folder lacks.
     """
-    from fusionmetrics.reports.reproduce.writing import reproduce_paper
+    from fusionmetrics.reports.reproduce import reproduce_paper
 
     made = reproduce_paper(paper, out, limit=limit, jobs=jobs, dlf_images=dlf_images)
     paragraphs = [textwrap.fill(paragraph, 100) for paragraph in made.introduction]

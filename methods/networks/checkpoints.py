@@ -49,7 +49,7 @@ def wrong_file(network: str, path: Path, cause: str) -> InputError:
     )
 
 
-def read_pytorch(network: str, path: Path, entry: str | None = None) -> Checkpoint:
+def read_pytorch(network: str, path: Path, entry: str = "state_dict") -> Checkpoint:
     """A state dictionary, bare or under the key `entry`, saved by PyTorch or as safetensors."""
     try:
         if path.suffix == ".safetensors":
@@ -72,7 +72,7 @@ def read_tensorflow(
     if path.stat().st_size != size:
         cause = f"it has {path.stat().st_size:,} bytes, and their .data file has {size:,}"
         raise wrong_file(network, path, cause)
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for name, (offset, shape) in layers.items():
         values = np.fromfile(path, "<f4", count=shape[-1] + math.prod(shape), offset=offset)
         tensors |= convolution(name, values[shape[-1] :].reshape(shape), values[: shape[-1]])

@@ -4,6 +4,8 @@ A convolution of 6×6 patches becomes 36 matrix products, with a quarter of the 
 for a 3×3 kernel and about a third for a 5×5 one. PyTorch's own CPU convolution is direct.
 """
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -28,6 +30,7 @@ class Winograd(nn.Module):
     def __init__(self, conv: nn.Conv2d) -> None:
         super().__init__()
         self.conv = conv
+        self.bias = cast(Tensor, conv.bias)
         self.size = conv.kernel_size[0]
         self.step = PATCH - self.size + 1
         taps = conv.weight.permute(2, 3, 1, 0).flatten(0, 1).double()
@@ -48,7 +51,7 @@ class Winograd(nn.Module):
         for top in range(0, result.shape[1], rows):
             strip = result[0, top : top + rows]
             filtered = self._filter(image[top : top + rows + overlap])
-            torch.add(filtered[: len(strip), : strip.shape[1]], self.conv.bias, out=strip)
+            torch.add(filtered[: len(strip), : strip.shape[1]], self.bias, out=strip)
         return result.permute(0, 3, 1, 2)
 
     def _filter(self, image: Tensor) -> Tensor:

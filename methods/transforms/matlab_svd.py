@@ -15,7 +15,7 @@ _TOLERANCE = 2.0 ** (-53 * 7 / 8)
 
 def right_singular_vectors(tall: np.ndarray) -> np.ndarray:
     """As columns, by decreasing singular value, of a matrix with many rows and a few columns."""
-    matrix, right = _bidiagonal(np.linalg.qr(tall, mode="r"))
+    matrix, right = _bidiagonal(np.asarray(np.linalg.qr(tall, mode="r")))
     # Sweeps run from the larger end of the diagonal to the smaller.
     upwards = abs(matrix[0, 0]) < abs(matrix[-1, -1])
     _diagonalise(matrix, np.eye(len(matrix)), right, upwards)

@@ -117,7 +117,7 @@ class Findings:
         )
 
     def _ranking(self) -> Table:
-        lines = []
+        lines: list[list[str | Cell]] = []
         timed = [table for table in self.protocol.tables if table.holds == "seconds"]
         for table in (self.protocol.main, *timed):
             paper, ours = self.paper_and_ours(table)

@@ -20,7 +20,7 @@ from fusionmetrics.benchmark.protocols.model import Entry, PaperTable, Protocol,
 from fusionmetrics.errors import InputWarning
 from fusionmetrics.images import through_jpeg
 from fusionmetrics.methods import fuse
-from fusionmetrics.reports.reproduce.writing import reproduce_paper
+from fusionmetrics.reports.reproduce import reproduce_paper
 
 pytestmark = pytest.mark.filterwarnings("ignore::fusionmetrics.errors.InputWarning")
 

@@ -2,14 +2,16 @@
 
 import csv
 import hashlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from fusionmetrics.benchmark.datasets.drawing import heads, outdoors
 
-PAIRS = {
+PAIRS: dict[str, Callable[[], tuple[np.ndarray, np.ndarray]]] = {
     "forest": outdoors.forest,
     "harbour": outdoors.harbour,
     "head-1": partial(heads.head, seed=1, ventricles=1.0, lesion=(128, 62)),

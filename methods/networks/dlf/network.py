@@ -1,5 +1,6 @@
 import warnings
 from pathlib import Path
+from typing import cast
 
 import scipy.io
 import torch
@@ -45,7 +46,7 @@ class DetailFusion(nn.Module):
         ]
         self.convs = nn.ModuleList(conv for stage in self.stages for conv in stage)
         # The three colour channels would hold the same image, so their kernels are added.
-        first = self.stages[0][0]
+        first = cast(nn.Conv2d, self.stages[0][0])
         first.weight = nn.Parameter((first.weight * colour_gains.view(3, 1, 1)).sum(1, True))
 
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
@@ -95,7 +96,7 @@ def build(weights: Path) -> DetailFusion:
 
 
 def _read_matconvnet(path: Path) -> Checkpoint:
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     try:
         layers = scipy.io.loadmat(path, variable_names=["layers"], simplify_cells=True)["layers"]
         named = {layer["name"]: layer for layer in layers}
