@@ -16,6 +16,7 @@ from fusionmetrics.benchmark.output import FUSED, Output, check_folder, claim
 from fusionmetrics.benchmark.pairing import ReadOptions
 from fusionmetrics.benchmark.plan import Plan
 from fusionmetrics.benchmark.run_folder import Run, load_run, read_record
+from fusionmetrics.benchmark.summary import published_files, summarise
 from fusionmetrics.benchmark.workers.messages import Failed
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.images import MAX_PIXELS, DataRange
@@ -82,13 +83,11 @@ def run(
     chosen_profile = select(metrics, profile)
     folders = result_folders(results)
     choices = choose(([] if folders else default_methods()) if methods is None else methods)
-    inputs = Inputs(
-        dataset, split, limit, folders, ReadOptions(data_range, window, fit, max_pixels)
-    )
+    reading = ReadOptions(data_range, window, fit, max_pixels)
+    inputs = Inputs(dataset, split, limit, folders, reading)
     pairs, found = inputs.open()
     (name,) = file_names([pairs.name]).values()
-    folder = Path("runs", name) if out is None else Path(out).expanduser()
-    folder = folder.absolute()
+    folder = (Path("runs", name) if out is None else Path(out).expanduser()).absolute()
     check_folder(folder)
     plan = Plan(pairs, line_up(choices, found, controls), chosen_profile, jpeg and int(jpeg))
     _check_apart(plan, folder)
@@ -128,10 +127,6 @@ def _bring_up_to_date(
         if place.path not in stored:
             store.restore(place.path, place.key)
     failed = compute(plan, store, images(), **workers)
-
-    # Imported late, since a finished run has no need of pandas.
-    from fusionmetrics.benchmark.summary import published_files, summarise
-
     finished = summarise(plan, store, failed, options)
     output.publish(tables_key(images()), published_files(finished))
     return finished, failed
