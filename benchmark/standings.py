@@ -94,7 +94,7 @@ class Standings:
     def _choose_pairs(self, real: np.ndarray, common: bool) -> np.ndarray:
         active = self._present.any(axis=0)
         present = self._present[:, active & real if (active & real).any() else active]
-        chosen = present.any(axis=1)
+        chosen = present.sum(axis=1) > 0
         shared = chosen & present.all(axis=1)
         if chosen.any() and not chosen.all():
             self.notes.append(f"Left out, as no method has a result: {self._pairs(~chosen)}.")

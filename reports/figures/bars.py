@@ -1,5 +1,7 @@
 """A metric's means as bars, with their intervals."""
 
+from functools import partial
+
 import numpy as np
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
@@ -57,15 +59,11 @@ def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figu
         axes.locator_params("x", nbins=5)
         axes.grid(axis="x")
 
-        across = axes.get_yaxis_transform()
+        write = partial(axes.text, transform=axes.get_yaxis_transform(), va="center_baseline")
         for (name, y), label, number in zip(rows.items(), labels, numbers, strict=True):
-            look = {
-                "transform": across,
-                "va": "center_baseline",
-                "color": FAINT if name in controls else INK,
-            }
-            axes.text(-0.02, y, label, ha="right", **look)
-            axes.text(1.02, y, number, **look)
+            ink = FAINT if name in controls else INK
+            write(-0.02, y, label, ha="right", color=ink)
+            write(1.02, y, number, color=ink)
         grey = " Controls are grey." if controls else ""
         canvas.note(f"{interval_note(comparison)}{grey} {left_out(comparison, key)}")
         return canvas.finish()

@@ -12,12 +12,13 @@ from contextlib import contextmanager
 from itertools import chain
 from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Affine2DBase, ScaledTranslation, Transform
 
 from fusionmetrics.benchmark.leaderboard import remarks_on
 from fusionmetrics.images.writing import write_atomically
@@ -180,8 +181,8 @@ class Canvas:
             )
         return self.figure
 
-    def _from_top_left(self) -> mpl.transforms.Transform:
-        corner = mpl.transforms.ScaledTranslation(0, 1, self.figure.transFigure)
+    def _from_top_left(self) -> Transform:
+        corner = ScaledTranslation(0, 1, cast(Affine2DBase, self.figure.transFigure))
         return self.figure.dpi_scale_trans + corner
 
 
@@ -192,7 +193,10 @@ def new_canvas(comparison: Comparison, width: float = COLUMN_WIDTH) -> Iterator[
     texts = [run.dataset, *run.methods, *run.groups, *(m.label for m in run.metrics.values())]
     fonts = families(texts)
     # Publishers ask for Type 42, but Matplotlib embeds only TrueType fonts rightly in that form.
-    settings = _SETTINGS | {"font.family": fonts, "pdf.fonttype": 3 if fonts[2:] else 42}
+    settings: dict[Any, Any] = _SETTINGS | {
+        "font.family": fonts,
+        "pdf.fonttype": 3 if fonts[2:] else 42,
+    }
     with mpl.rc_context(settings):
         yield Canvas(comparison, width, settings)
 

@@ -125,6 +125,16 @@ def test_choosing_a_metrics_figures(browser, report):
         )
 
 
+def test_each_dataset_has_a_tab_with_a_viewer_of_its_own(browser, tmp_path):
+    runs = [
+        saved(made_run({"en": {method: [nan]}}, folder=tmp_path / name, dataset=name))
+        for name, method in (("ir", "a"), ("ct", "b"))
+    ]
+    with opened(browser, reports.write_report(runs, dpi=50)) as page:
+        page.get_by_role("group", name="Dataset").get_by_role("button", name="ct").click()
+        expect(page.locator(".stage .left span:visible")).to_have_text("b")
+
+
 def test_a_large_report_links_its_images_and_its_folder_can_be_moved(
     browser, tmp_path, monkeypatch
 ):

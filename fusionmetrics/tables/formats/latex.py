@@ -98,7 +98,7 @@ def escape(text: str) -> str:
 def _character(char: str) -> str | None:
     if char in _ESCAPES or char.isascii():
         return _ESCAPES.get(char, char)
-    letter, *accents = unicodedata.normalize("NFD", char)
+    letter, *accents = list(unicodedata.normalize("NFD", char))
     if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
     return None
