@@ -74,8 +74,7 @@ def ablation_table(runs: Runs, baseline: str, variants: Sequence[str] | None = N
     for key in comparison.metrics:
         column, cells = metric_column(comparison, key, rows)
         digits, base = comparison.digits[key], float(comparison.means[key][rows[0]])
-        changed = {name: _with_change(cells[name], base, digits) for name in rows[1:]}
-        columns.append((column, {**cells, **changed}))
+        columns.append((column, {name: _with_change(cells[name], base, digits) for name in rows}))
     return method_table(
         [comparison],
         columns,

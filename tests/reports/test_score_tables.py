@@ -26,7 +26,7 @@ def test_an_ablation_gives_changes_and_marks_the_best_of_its_own_rows():
     rows = cells_of(reports.ablation_table(made_run(SCORES), "full", ["no-x"]))
     assert list(rows) == ["full", "no-x"]
     assert [rows["no-x"][head].detail for head in ("EN ↑", "NABF ↓")] == ["(-1.5000)", "(+0.1500)"]
-    assert (rows["full"]["EN ↑"].mark, rows["full"]["EN ↑"].detail) == ("best", "")
+    assert (rows["full"]["EN ↑"].mark, rows["full"]["EN ↑"].detail) == ("best", "(+0.0000)")
 
 
 def test_an_ablation_refuses_rows_over_different_pairs():

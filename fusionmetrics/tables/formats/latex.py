@@ -11,7 +11,7 @@ SUFFIX = ".tex"
 _MARKS = {None: "%s", "best": r"\textbf{%s}", "second": r"\underline{%s}"}
 _LINES_PER_PAGE = 52
 _WRAP_FROM = 60  # characters in a cell
-_ROOM = 150  # characters in a row, beyond which a table is stacked rather than shrunk further
+_ROOM = 135  # characters in a row, beyond which a table is stacked rather than shrunk further
 
 _MATHS = {
     "↑": r"\uparrow", "↓": r"\downarrow", "→": r"\rightarrow", "±": r"\pm", "×": r"\times",
