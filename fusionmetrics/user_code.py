@@ -78,7 +78,7 @@ class UserFile:
         except (Exception, SystemExit) as error:
             del sys.modules[name]
             raise InputError(
-                f"{self.path.name} does not load: {_describe(error)}. Mend it, "
+                f"{self.path.name} does not load: {describe_error(error)}. Mend it, "
                 'and keep what it does as a script under `if __name__ == "__main__":`.'
             ) from error
         return module
@@ -98,7 +98,7 @@ class FileFunction:
             except InputError:
                 raise
             except Exception as error:
-                raise InputError(f"{self.name} raised {_describe(error)}.") from error
+                raise InputError(f"{self.name} raised {describe_error(error)}.") from error
 
     @contextmanager
     def opened(self) -> Iterator[Callable[..., Any]]:
@@ -124,11 +124,16 @@ def _modules_of(file: UserFile) -> dict[str, ModuleType]:
     return {}
 
 
-def _describe(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """An exception and the last line of the user's that it passed, in place of a traceback."""
     frames = [frame for frame in extract_tb(error.__traceback__) if is_users(frame.filename)]
-    place = f" ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else ""
-    return f"{type(error).__name__}: {error}{place}"
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    if not frames:
+        return text
+    file, line = frames[-1].filename, frames[-1].lineno
+    # Pickled code, and that typed at a prompt, has no file.
+    place = f"in {frames[-1].name}" if file.startswith("<") else Path(file).name
+    return f"{text} ({place}, line {line})"
 
 
 def _lies_in(folder: Path, name: str) -> bool:

@@ -3,13 +3,12 @@
 import pickle
 import random
 import sys
+import textwrap
 import time
-import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any
 
 import imagecodecs
@@ -32,13 +31,12 @@ from fusionmetrics.methods import Choice
 from fusionmetrics.methods.levels import to_levels
 from fusionmetrics.profiles import Profile
 from fusionmetrics.scoring import Scorer
-from fusionmetrics.source_files import is_users
-from fusionmetrics.user_code import FileFunction
+from fusionmetrics.user_code import FileFunction, describe_error
 
 _WARM_UP_SIDE = 64
 # A first call that is quicker hides no warm-up, and one that is slower is too dear to repeat.
 _REPEATED_SECONDS = (0.05, 10)
-_REASON_LENGTH = 500
+_REASON_LENGTH = 600
 
 
 class _BadInput(Exception):
@@ -198,14 +196,5 @@ def _seed() -> None:
 
 
 def _reason(error: BaseException) -> str:
-    """The error on one line, with the last place that it passed in the user's own code."""
-    if isinstance(error, InputError):
-        return str(error)
-    text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-    place = ""
-    for frame in traceback.extract_tb(error.__traceback__):
-        if frame.filename.startswith("<") and not frame.filename.startswith("<frozen"):
-            place = f" (in {frame.name}, line {frame.lineno})"  # Pickled code has no file.
-        elif is_users(frame.filename) and frame.filename != __file__:
-            place = f" ({Path(frame.filename).name}, line {frame.lineno})"
-    return text[:_REASON_LENGTH] + place
+    text = str(error) if isinstance(error, InputError) else describe_error(error)
+    return textwrap.shorten(text, _REASON_LENGTH)

@@ -157,7 +157,8 @@ def test_a_damaged_store_costs_only_the_work(project):
 def test_a_failure_is_tried_again(project):
     shutil.rmtree(project.out)
     (project.folder / "broken").touch()
-    assert project.run().failures == [("blend", "3", "RuntimeError: not today (mine.py, line 9)")]
+    reason = "blend raised RuntimeError: not today (mine.py, line 9)."
+    assert project.run().failures == [("blend", "3", reason)]
     project.calls()
     (project.folder / "broken").unlink()
     assert project.run().scores_csv == project.first.scores_csv
