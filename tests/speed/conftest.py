@@ -16,21 +16,21 @@ def one_thread(monkeypatch):
         yield
 
 
-def rounds_for(call):
-    """Warm the call up, and say how many rounds fit in about half a second."""
+def seconds_of(call):
     start = time.perf_counter()
     call()
-    return max(2, min(30, int(0.5 / (time.perf_counter() - start))))
+    return time.perf_counter() - start
+
+
+def rounds_for(call):
+    """Warm the call up, and say how many rounds fit in about half a second."""
+    first = seconds_of(call)
+    return max(1 if first > 3 else 3, min(30, int(0.5 / first)))
 
 
 @cache
 def best_time(call):
-    times = []
-    for _ in range(rounds_for(call)):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(seconds_of(call) for _ in range(rounds_for(call)))
 
 
 @pytest.fixture

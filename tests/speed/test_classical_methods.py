@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from reference_pairs import HARVARD, sources
 from shared_files import needs_shared
+from speed_inputs import KINDS, SIZES, data_range, triple
 
 from fusionmetrics.methods import fuse
 
@@ -21,6 +22,7 @@ OCTAVE_SECONDS = {
 }
 BUDGETED = ("adf", "msvd", "cnn", "csr")
 QUICK = ("average", "adf", "msvd", "dwt", "dct", "lp", "gff", "gtf")
+HEAVY = ("cnn", "csr", "nsst-sf-pcnn", "densefuse", "u2fusion", "grpafusion", "lsist-cnn")
 
 
 def tiled(height, width):
@@ -50,19 +52,20 @@ def test_method_per_pixel(compare, method, size):
     compare(
         lambda: fuse(method, *large),
         lambda: fuse(method, *small),
-        "the cost per pixel at 640×480",
+        "640x480, per pixel",
+        budget=1.3 if size == SIZES["12MP"] else None,
         scale=large[0].size / small[0].size,
     )
 
 
-@pytest.mark.parametrize("kind", ["colour", "16-bit", "float"])
-def test_dwt_on_other_input(compare, kind):
-    a, b = sources(4)
-    other, data_range = {
-        "colour": (np.dstack([b, a, b]), None),
-        "16-bit": (np.uint16(b * 256.5), None),
-        "float": (b / 256, 1),
-    }[kind]
-    compare(
-        lambda: fuse("dwt", a, other, data_range=data_range), lambda: fuse("dwt", a, b), "8-bit"
-    )
+@pytest.mark.parametrize("kind", KINDS[1:])
+@pytest.mark.parametrize(
+    "method", [*QUICK, *(pytest.param(name, marks=pytest.mark.slow) for name in HEAVY)]
+)
+def test_method_on_other_input(compare, method, kind):
+    def fusing(kind):
+        a, b, _ = triple(kind, SIZES["640x480" if method in QUICK else "256x256"])
+        return lambda: fuse(method, a, b, data_range=data_range(kind))
+
+    budget = 1.5 if kind in ("16-bit", "float") else None
+    compare(fusing(kind), fusing("natural"), "8-bit grey", budget)

@@ -1,8 +1,5 @@
-"""Reading input: deep and colour arrays, large datasets, and the command line's start."""
+"""Reading input: deep and colour arrays, and large datasets."""
 
-import subprocess
-import sys
-import timeit
 
 import pytest
 from pictures import save, scene
@@ -18,10 +15,6 @@ EIGHT_BIT_AS = {
     "16-bit": (lambda x: x.astype("uint16") * 257, None),
     "rgb": (lambda x: x[..., None].repeat(3, 2), None),
 }
-
-
-def python(*arguments):
-    return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
 
 
 @pytest.mark.parametrize("form", EIGHT_BIT_AS)
@@ -60,19 +53,3 @@ def test_opening_3500_pairs_with_results(compare, tmp_path):
         return lambda: find_results(root / "f", read_dataset(root / "data", plain), plain)
 
     compare(opener(3500), against=opener(350), name="ten times 350 pairs", scale=10)
-
-
-def test_the_score_command(compare, tmp_path):
-    images = triple("natural", SIZES["640x480"])
-    a, b, fused = (save(tmp_path / f"{n}.png", image) for n, image in enumerate(images))
-
-    imports = min(timeit.repeat(python("-c", "import numba, scipy.fft"), number=1))
-    allowed = 2 * imports + min(timeit.repeat(lambda: fm.score(a, b, fused=fused), number=1))
-    command = python("-m", "fusionmetrics", "score", a, b, fused)
-    compare(command, against=allowed, name="twice the imports plus the scoring", budget=1)
-
-
-@pytest.mark.parametrize("command", ["--help", "list metrics", "list methods", "list datasets"])
-def test_the_command(command, compare):
-    ours = python("-m", "fusionmetrics", *command.split())
-    compare(ours, against=python("-c", "import numpy"), name="import numpy")

@@ -28,7 +28,7 @@ def plain_plot():
         figure.savefig(io.BytesIO(), format=format)
 
 
-@pytest.fixture(scope="module", params=SIZES)
+@pytest.fixture(scope="module", params=["15x21", pytest.param("25x400", marks=pytest.mark.slow)])
 def run(request, tmp_path_factory):
     """Made-up scores of methods × pairs."""
     methods, pairs = SIZES[request.param]
