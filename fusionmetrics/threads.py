@@ -40,4 +40,6 @@ def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
 @cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     # Keyed by process, since a forked child inherits the pool but not its threads.
-    return ThreadPoolExecutor(threads, initializer=setattr, initargs=(_this_thread, "in_pool", True))
+    return ThreadPoolExecutor(
+        threads, initializer=setattr, initargs=(_this_thread, "in_pool", True)
+    )

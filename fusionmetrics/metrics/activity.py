@@ -38,14 +38,13 @@ def sf(fused: Plane) -> float:
 
     Noise raises it as much as detail does.
     """
-    down, across, _ = _forward_differences(fused)
-    return math.sqrt((down + across) / fused.pixels.size)
+    return _spatial_frequency(fused)
 
 
 @variant(sf, "unit")
 def _sf_unit(fused: Plane) -> float:
     """Divided by 255, as in the GRPAFusion paper."""
-    return sf.metric.default.compute(fused) / 255
+    return _spatial_frequency(fused) / 255
 
 
 @variant(sf, "differences")
@@ -120,6 +119,11 @@ def qsf(triple: Triple) -> float:
     return math.sqrt(achieved / reference) - 1
 
 
+def _spatial_frequency(plane: Plane) -> float:
+    down, across, _ = _forward_differences(plane)
+    return math.sqrt((down + across) / plane.pixels.size)
+
+
 def _inner_pixels(plane: Plane) -> int:
     return math.prod(n - 1 for n in plane.pixels.shape)
 
@@ -145,8 +149,8 @@ def _add_forward_differences(pixels: np.ndarray, top: int, bottom: int, sums: np
         for j in range(columns - 1):
             down = (float32(below[j]) - float32(row[j])) ** 2
             across = (float32(row[j + 1]) - float32(row[j])) ** 2
-            downs += down
-            acrosses += across
+            downs += np.float64(down)
+            acrosses += np.float64(across)
             lengths += np.sqrt(down + across)
         sums[0] += downs + (float32(below[-1]) - float32(row[-1])) ** 2
         sums[1] += acrosses

@@ -28,7 +28,8 @@ def edge_patterns(plane: Plane, tile: Tile) -> np.ndarray:
     around = pixels.grown(1)
     energies, leanings = np.empty((2, *around.shape), float32)
     patch = read(plane.pixels, around.grown(1), REPLICATE)
-    _energies_inside(patch, around.top, around.left, *plane.pixels.shape, energies, leanings)
+    rows, columns = plane.pixels.shape
+    _energies_inside(patch, around.top, around.left, rows, columns, energies, leanings)
     out = np.empty(tile.shape, np.uint16)
     _thin(energies, leanings, edge_threshold(plane), np.zeros(pixels.columns, np.int32), out)
     return out

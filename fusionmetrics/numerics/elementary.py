@@ -11,7 +11,7 @@ from numpy import float32, int32
 
 from fusionmetrics.compiling import kernel
 
-N = TypeVar("N", float, float32, int32)
+N = TypeVar("N", int, float, float32, int32)
 
 # A bare literal is float64, and would halve the lanes of every loop that it touched.
 ZERO, HALF, ONE, TWO = map(float32, (0, 0.5, 1, 2))

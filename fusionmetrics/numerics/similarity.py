@@ -53,8 +53,8 @@ def similarity_layers(
     sources = kept_source_moments(triple.sources, tile, window.taps, selective)
     fused = fused_moments(triple, tile, window.taps)
     out = np.empty((2 if selective else 7, *tile.shape))
-    flat = (layers.reshape(len(layers), -1) for layers in (sources, fused, out))
-    (_select if selective else _weigh)(*flat, window.c1, window.c2)
+    sources, fused, flat = (layers.reshape(len(layers), -1) for layers in (sources, fused, out))
+    (_select if selective else _weigh)(sources, fused, flat, window.c1, window.c2)
     return out
 
 
