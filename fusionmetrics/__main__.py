@@ -1,4 +1,3 @@
-from importlib import import_module
+from fusionmetrics.cli import main
 
-# By name, as the core imports nothing from the layers above it.
-import_module("fusionmetrics.cli").main()
+main()
