@@ -61,6 +61,14 @@ def _check_sizes(method: Method, a: Image, b: Image) -> None:
             f"{method.id} needs images of at least {method.min_size}×{method.min_size} pixels, "
             f"but {a.name} is {width}×{height}. Use larger images or another method."
         )
+    if needed := method.bytes_per_pixel * height * width:
+        from psutil import virtual_memory
+
+        if needed > (present := virtual_memory().total):
+            raise InputError(
+                f"{method.id} needs about {needed / 1e9:.0f} GB for {width}×{height} pixels, and this "
+                f"machine has {present / 1e9:.0f} GB. Use smaller images or another method."
+            )
 
 
 def _white(a: Image, b: Image, own_range: bool) -> int:

@@ -28,6 +28,7 @@ class Method:
         colour: Whether the function takes colour itself; if not, it is given luma.
         control: Whether it is a yardstick that takes no rank.
         min_size: The least height and width.
+        bytes_per_pixel: Its peak memory, if that is large and cannot be bounded by tiling.
         trained_on: Datasets, as "name" or "name:split", that its weights have seen.
         weights: The default of its `weights` option.
         weights_for: Chooses that default from the options, if they have a say in it.
@@ -45,6 +46,7 @@ class Method:
     colour: bool = False
     control: bool = False
     min_size: int = 1
+    bytes_per_pixel: int = 0
     trained_on: tuple[str, ...] = ()
     weights: WeightFile | Path | None = None
     weights_for: Callable[[dict[str, Any]], Path] | None = None

@@ -18,6 +18,7 @@ from fusionmetrics.threads import thread_map
     label="CSR",
     citation="Liu, Chen, Ward and Wang, IEEE Signal Processing Letters 23(12), 2016",
     min_size=8,
+    bytes_per_pixel=390,
     parameters=2048,
     weights=WeightFile(
         folder="CSR",

@@ -1,5 +1,7 @@
 """What a method is given, and what becomes of its result: depth, colour and checks."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -159,3 +161,11 @@ def test_chroma_is_the_mean_by_saturation_and_is_reduced_without_changing_hue():
 def test_16_bit_colour():
     deep = np.random.default_rng(0).integers(0, 65536, COLOUR.shape, np.uint16)
     assert np.abs(fuse("source-b", A, deep) - 1.0 * deep).max() <= 2
+
+
+@pytest.mark.parametrize("method", ["csr", "fusiongan", "superfusion"])
+def test_a_pair_that_cannot_fit_in_memory_is_refused_at_once(method, monkeypatch):
+    monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(total=10**9))
+    image = np.zeros((3000, 4000), np.uint8)
+    with pytest.raises(InputError, match=r"needs about \d+ GB for 4000×3000 pixels"):
+        fuse(method, image, image, weights=__file__)

@@ -15,6 +15,7 @@ from fusionmetrics.methods.weights import WeightFile
     output="stretch",
     # Trained on TNO scenes; which ones is not recorded.
     trained_on=("tno21",),
+    bytes_per_pixel=1500,
     parameters=924_673,
     weights=WeightFile(
         folder="FusionGAN",
