@@ -28,7 +28,7 @@ PAGES = sorted(
     str(path.relative_to(REPOSITORY))
     for path in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]
 )
-RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euo", "pipefail", "-c"]}
+SHELL = "import subprocess; subprocess.run(['bash', '-euo', 'pipefail', '-c', {!r}], check=True)"
 WITH_DOCTESTS = [
     ".".join(("fusionmetrics", *path.relative_to(REPOSITORY).with_suffix("").parts)).replace(
         "fusionmetrics.fusionmetrics", "fusionmetrics"
@@ -54,23 +54,26 @@ def users_files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if any(blocks(p, kind) for kind in RUNNERS)])
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python", "sh")])
 def test_the_examples_run(page, users_files, tmp_path):
     shutil.copytree(users_files, tmp_path, dirs_exist_ok=True)
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for language in ("sh", "python"):
-        done = subprocess.run(
-            [*RUNNERS[language], "\n".join(blocks(page, language))],
-            cwd=tmp_path,
-            env=os.environ | {"PATH": path},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stderr
+    steps = [
+        code if kind == "python" else SHELL.format(code)
+        for kind, code in blocks(page, "python", "sh")
+    ]
+    done = subprocess.run(
+        [sys.executable, "-c", "\n".join(steps)],
+        cwd=tmp_path,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
 
 
 def test_the_long_commands_parse():
-    text = "".join(block for page in PAGES for block in blocks(page, "console"))
+    text = "".join(code for page in PAGES for _, code in blocks(page, "console"))
     commands = re.findall(r"^ *\$ (?:\w+=\S+ )*fusionmetrics (.*)", text.replace("\\\n", ""), re.M)
     verbs = get_command(build_app([])).commands
     assert commands

@@ -23,6 +23,9 @@ def check_tables(page, tables):
     assert path.read_text(encoding="utf-8") == current, f"{page} is out of date: run `make docs`"
 
 
-def blocks(page, language):
+def blocks(page, *languages):
+    """The (language, code) of the page's fenced blocks in these languages, in order."""
     text = (REPOSITORY / page).read_text(encoding="utf-8")
-    return re.findall(rf"^ *```{language}\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL)
+    return re.findall(
+        rf"^ *```({'|'.join(languages)})\n(.*?)^ *```", text, re.MULTILINE | re.DOTALL
+    )
