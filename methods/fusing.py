@@ -66,8 +66,9 @@ def _check_sizes(method: Method, a: Image, b: Image) -> None:
 
         if needed > (present := virtual_memory().total):
             raise InputError(
-                f"{method.id} needs about {needed / 1e9:.0f} GB for {width}×{height} pixels, and this "
-                f"machine has {present / 1e9:.0f} GB. Use smaller images or another method."
+                f"{method.id} needs about {needed / 1e9:.0f} GB for {width}×{height} pixels, "
+                f"and this machine has {present / 1e9:.0f} GB. Use smaller images or "
+                "another method."
             )
 
 
