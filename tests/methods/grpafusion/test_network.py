@@ -38,6 +38,7 @@ def direct_attention(attention, features):
 @pytest.mark.parametrize("shape", [(10, 13), (3, 20), (1, 1)])
 def test_the_shortcut_equals_the_direct_pyramid_and_so_do_its_gradients(shape):
     attention = seeded(lambda: PyramidAttention(128), gain=3).double()
+    attention.excite[0].bias.data.fill_(5)  # or both hidden units may be off
     features = torch.randn(2, 128, *shape, dtype=torch.float64, requires_grad=True)
     quick, direct = attention(features), direct_attention(attention, features)
     torch.testing.assert_close(quick, direct, rtol=0, atol=1e-14)
