@@ -33,10 +33,16 @@ def test_a_black_pair_stays_black(method):
     assert not fuse(method, black, black).any()
 
 
+MISSED = pytest.mark.xfail(strict=True, reason="the shipped weights ripple more; see their card")
+
+
 @pytest.mark.parametrize("level", [100, 255])
-@pytest.mark.parametrize(("method", "ripple"), [("lsist-cnn", 0), ("grpafusion", 10)])
+@pytest.mark.parametrize(
+    ("method", "ripple"),
+    [("lsist-cnn", 0), pytest.param("grpafusion", 3, marks=MISSED), ("grpafusion", 10)],
+)
 def test_a_flat_pair_keeps_its_level(method, ripple, level):
-    # GRPAFusion's ripple is a limit of the shipped weights, which their model card states.
+    # For GRPAFusion, 3 levels is the aim and 10 is the limit that its model card states.
     flat = np.full((40, 40), level, np.uint8)
     assert np.abs(fuse(method, flat, flat).astype(int) - level).max() <= ripple
 
