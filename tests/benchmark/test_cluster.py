@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
-from runs import make_pairs, run, wait_until
+from running import make_pairs, run, wait_until
 
 from fusionmetrics.errors import InputError
 

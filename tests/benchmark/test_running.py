@@ -7,7 +7,7 @@ import threading
 import numpy as np
 import pytest
 from PIL import Image
-from runs import make_pairs, picture, run, save
+from running import make_pairs, picture, run, save
 
 import fusionmetrics as fm
 from fusionmetrics import benchmark

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from runs import calls, make_pairs, picture, run, save
+from running import calls, make_pairs, picture, run, save
 
 from fusionmetrics.benchmark import load_run
 from fusionmetrics.benchmark.output import claim

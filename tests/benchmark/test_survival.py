@@ -9,7 +9,7 @@ import time
 
 import psutil
 import pytest
-from runs import calls, make_pairs, picture, run, save, start, wait_until
+from running import calls, make_pairs, picture, run, save, start, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 

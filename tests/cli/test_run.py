@@ -1,6 +1,6 @@
 import pytest
 from command_line import call, refusal
-from runs import make_pairs
+from running import make_pairs
 
 from fusionmetrics.benchmark import load_run
 

@@ -17,7 +17,7 @@ import psutil
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
 from made_datasets import photographs
-from runs import start, wait_until
+from running import start, wait_until
 
 SMALL, LARGE = (128, 128), (1024, 1280)
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

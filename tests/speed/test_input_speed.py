@@ -1,6 +1,5 @@
 """Reading input: deep and colour arrays, and large datasets."""
 
-
 import pytest
 from pictures import save, scene
 from speed_inputs import SIZES, triple
