@@ -62,7 +62,7 @@ def memory(folder):
 
 def cores(folder):
     """Whole commands on one worker and on two."""
-    for shape, count in ((LARGE, 40), (SMALL, 2000)):
+    for shape, count in ((LARGE, 120), (SMALL, 3500)):
         data, seconds = photographs(folder / f"data-{count}", count, shape), {}
         options = "--dataset", data, "--methods", "dwt,average", "--no-controls"
         finish(start(*options, "--limit", 1, "--out", folder / f"warm-{count}", **SILENT))
