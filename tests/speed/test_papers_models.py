@@ -14,11 +14,12 @@ from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.siamese import network
 
 BUDGET = 1.3
+# Not ru_maxrss, which a child inherits from the test process.
 PEAK_MEMORY = """
-import resource, sys
+import pathlib, sys
 from fusionmetrics.methods import fuse
 fuse(*sys.argv[1:])
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+print(pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
 """
 
 
