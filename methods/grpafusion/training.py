@@ -65,7 +65,15 @@ def _augmented_crop(
     top, left = random.integers(np.array(pair.shape[1:]) - recipe.side + 1)
     down, across = random.choice([-1, 1], size=2)
     crop = pair[:, top : top + recipe.side, left : left + recipe.side][:, ::down, ::across] / 255
+    if random.random() < recipe.flat_share:
+        return _flat(crop.shape, random)
     return _relit(crop, random) if random.random() < recipe.relit_share else crop
+
+
+def _flat(shape: tuple[int, ...], random: np.random.Generator) -> NDArray:
+    """One level for each source, at times black or white. Without it, even areas get a ripple."""
+    levels = random.uniform(-0.15, 1.15, (random.integers(1, 3), 1, 1))
+    return np.broadcast_to(levels.clip(0, 1), shape)
 
 
 def _relit(crop: NDArray, random: np.random.Generator) -> NDArray:

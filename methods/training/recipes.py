@@ -44,13 +44,14 @@ class Recipe:
 
 @dataclass(frozen=True, kw_only=True)
 class GRPAFusionRecipe(Recipe):
-    """Pairs are resized to `side`, or else cut to it at random, flipped and relit."""
+    """Pairs are resized to `side`, or else cut to it at random, flipped, and relit or made flat."""
 
     network = "grpafusion"
     channels: int
     side: int
     resize: bool = False
     relit_share: float = 0.0
+    flat_share: float = 0.0
     gradient_residual: bool = True
     psa: bool = True
     content: Literal["level-map", "global-average"] = "level-map"
@@ -74,7 +75,14 @@ _SIAMESE: dict[str, Recipe] = {"shipped": SiameseRecipe(rate=0.02, clip=1.0, ste
 RECIPES: dict[str, dict[str, Recipe]] = {
     "grpafusion": {
         "shipped": GRPAFusionRecipe(
-            channels=64, side=48, batch=2, rate=2e-3, clip=1.0, steps=100_000, relit_share=0.5
+            channels=64,
+            side=48,
+            batch=2,
+            rate=2e-3,
+            clip=1.0,
+            steps=108_000,
+            relit_share=0.5,
+            flat_share=0.04,
         ),
         "paper": GRPAFusionRecipe(
             channels=128, side=256, resize=True, batch=4, rate=1e-4, epochs=4, decay=False
