@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy import float32
@@ -15,7 +16,7 @@ from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.filters import filter_patch
 from fusionmetrics.numerics.gradients import strength
 from fusionmetrics.numerics.histograms import stretch
-from fusionmetrics.numerics.tiles import ZEROS, Tile, assemble, read, sum_layers
+from fusionmetrics.numerics.tiles import ZEROS, Tile, assemble, read, spans, sum_layers
 from fusionmetrics.numerics.triple import (
     Sources,
     Triple,
@@ -25,7 +26,7 @@ from fusionmetrics.numerics.triple import (
     shared,
     transformed,
 )
-from fusionmetrics.threads import thread_count
+from fusionmetrics.threads import thread_count, thread_map
 
 CHEN_BLUM = Citation(
     "Chen, Y. and Blum, R. S.",
@@ -51,6 +52,8 @@ _NARROW, _WIDE = (
     for sigma in (2, 4)
 )
 _BLOCK = 16
+_BAND = 4 * _BLOCK  # rows transformed at a time
+_NO_GAIN = 1e-15  # below the rounding errors of the FFT
 
 
 @metric("Qcb", "Chen and Blum's perceptual quality", citation=CHEN_BLUM, range=(0, 1), min_size=3)
@@ -85,10 +88,11 @@ def qcv(triple: Triple) -> float:
     if not saliences.any():
         raise Undefined("both sources are constant")
     gains = _gains(triple.sources, _mannos_sakrison)
-    differences = (
-        np.subtract(s.pixels, stretched.fused.pixels, dtype=float) for s in stretched.sources
-    )
-    errors = [_block_sums(_filtered(difference, gains), 2) for difference in differences]
+    errors = []
+    for source in stretched.sources:
+        difference = np.subtract(source.pixels, stretched.fused.pixels, dtype=np.int16)
+        bands = _filtered(difference, gains, lambda _, visible: _block_sums(visible, 2))
+        errors.append(np.concatenate(bands))
     return np.sum(saliences * errors) / saliences.sum() / _BLOCK**2
 
 
@@ -104,20 +108,35 @@ def _mannos_sakrison(frequency: np.ndarray) -> np.ndarray:
 
 @reusable
 def _gains(sources: Sources, sensitivity: Sensitivity) -> np.ndarray:
-    """The sensitivity at each bin of a real 2-D DFT. Its lower half mirrors the upper."""
+    """The sensitivity at each bin of a real 2-D DFT, up to the last column that the eye can see.
+
+    Frequencies are in cycles per image, so a large image has many columns that need no work.
+    """
     rows, columns = sources.a.pixels.shape
-    u, v = np.ogrid[: rows // 2 + 1.0, : columns // 2 + 1.0]
+    last = np.flatnonzero(sensitivity(np.arange(columns // 2 + 1.0)) > _NO_GAIN)[-1]
+    u, v = np.ogrid[: rows // 2 + 1.0, : last + 1.0]
     upper = sensitivity(np.sqrt(u * u + v * v))
     return np.concatenate([upper, upper[(rows - 1) // 2 : 0 : -1]])
 
 
-def _filtered(pixels: np.ndarray, gains: np.ndarray) -> np.ndarray:
+def _filtered(
+    pixels: np.ndarray, gains: np.ndarray, use: Callable[[slice, np.ndarray], Any]
+) -> list[Any]:
+    """`use(rows, values)` for each band of the filtered image, while it is in cache."""
     from scipy import fft
 
+    bands = [slice(top, top + rows) for top, rows in spans(len(pixels), _BAND, _BLOCK)]
+    spectrum = np.empty(gains.shape, complex)
+
+    def transform(band: slice) -> None:
+        spectrum[band] = fft.rfft(pixels[band].astype(np.float64))[:, : gains.shape[1]]
+
+    thread_map(transform, bands)
     with fft.set_workers(thread_count()):
-        spectrum = fft.rfft2(pixels.astype(np.float64, copy=False))
+        spectrum = fft.fft(spectrum, axis=0, overwrite_x=True)
         spectrum *= gains
-        return fft.irfft(fft.ifft(spectrum, axis=0, overwrite_x=True), pixels.shape[1])
+        spectrum = fft.ifft(spectrum, axis=0, overwrite_x=True)
+    return thread_map(lambda band: use(band, fft.irfft(spectrum[band], pixels.shape[1])), bands)
 
 
 def _contrast_kept(triple: Triple) -> Callable[[Tile], np.ndarray]:
@@ -139,7 +158,8 @@ def _contrast_kept(triple: Triple) -> Callable[[Tile], np.ndarray]:
 
 
 def _contrast(pixels: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    visible = _filtered(pixels, gains)
+    visible = np.empty(pixels.shape)
+    _filtered(pixels, gains, visible.__setitem__)
 
     def contrast(tile: Tile) -> np.ndarray:
         patch = read(visible, tile.grown(_REACH), ZEROS, np.float64)
