@@ -13,7 +13,7 @@ def stretch(pixels: np.ndarray) -> np.ndarray:
     """Spread the values over the whole levels 0..255. A constant image becomes black."""
     low, high = float(pixels.min()), float(pixels.max())
     out = np.empty(pixels.shape, np.uint8)
-    _round_levels(pixels.ravel(), low, high - low or 1.0, out.ravel())
+    _stretch_levels(pixels.ravel(), low, high - low or 1.0, out.ravel())
     return out
 
 
@@ -22,7 +22,7 @@ def levels(plane: Plane) -> np.ndarray:
     if plane.pixels.dtype == np.uint8:
         return plane.pixels
     out = np.empty(plane.pixels.shape, np.uint8)
-    _round_levels(plane.pixels.ravel(), 0.0, 255.0, out.ravel())
+    _round_levels(plane.pixels.ravel(), out.ravel())
     return out
 
 
@@ -56,7 +56,13 @@ def mutual_information(joint: np.ndarray) -> float:
 
 
 @kernel
-def _round_levels(values: np.ndarray, low: float, span: float, out: np.ndarray) -> None:
+def _round_levels(values: np.ndarray, out: np.ndarray) -> None:
+    for j in range(len(values)):
+        out[j] = np.int32(values[j] + 0.5)
+
+
+@kernel
+def _stretch_levels(values: np.ndarray, low: float, span: float, out: np.ndarray) -> None:
     for j in range(len(values)):
         out[j] = np.int32(255 * (values[j] - low) / span + 0.5)
 
