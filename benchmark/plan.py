@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 from fusionmetrics.benchmark.entrants import Entrant
 from fusionmetrics.benchmark.file_names import file_names
-from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.benchmark.output import FUSED
 from fusionmetrics.benchmark.pairing import Dataset, ImageRef, Results
-from fusionmetrics.benchmark.pairing.naming import listed
 from fusionmetrics.benchmark.run_folder import MethodInfo, MetricInfo, PairInfo
 from fusionmetrics.benchmark.workers.messages import Input, Job
 from fusionmetrics.benchmark.workers.packing import packed
+from fusionmetrics.hashing import digest
 from fusionmetrics.images.levels import range_for
 from fusionmetrics.methods import Choice
-from fusionmetrics.names import fold
+from fusionmetrics.names import fold, listed
 from fusionmetrics.profiles import Profile
 from fusionmetrics.version import VERSION
 

@@ -12,8 +12,8 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.errors import InputError
+from fusionmetrics.hashing import digest
 from fusionmetrics.tables import from_spreadsheet_text, spreadsheet_text
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from fusionmetrics.benchmark.pairing.naming import listed
 from fusionmetrics.benchmark.run_folder import Run
 from fusionmetrics.catalogue import ARROWS
+from fusionmetrics.names import listed
 
 _NAMES_SHOWN = 6
 _REASONS_SHOWN = 3

@@ -71,7 +71,7 @@ def one_method(
     fused: Path, dataset: "Dataset", reading: "ReadOptions"
 ) -> "tuple[Dataset, Results]":
     from fusionmetrics.benchmark.pairing import crop_alike, find_results
-    from fusionmetrics.benchmark.pairing.naming import listed
+    from fusionmetrics.names import listed
 
     dataset, found = crop_alike(dataset, find_results(fused, dataset, reading))
     if len(found) > 1:

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from fusionmetrics.hashing import file_hash
 from fusionmetrics.source_files import PACKAGE, data_files, imported_files, is_users, module_of
 from fusionmetrics.user_code import FileFunction
 from fusionmetrics.version import VERSION
@@ -32,12 +33,6 @@ def code_fingerprint(function: Callable[..., Any], *settings: Any) -> str:
     ours = module_of(function).partition(".")[0] == PACKAGE
     digest.add((None if ours else VERSION, function, settings))
     return digest.finish()
-
-
-def file_hash(file: Path) -> str:
-    """The sha256 of a file's content."""
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 class _Digest:

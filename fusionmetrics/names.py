@@ -1,6 +1,6 @@
-"""Forgiving look-up of metrics, methods, profiles and datasets by name."""
+"""Names of metrics, methods, datasets and the like: forgiving look-up, and lists of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import TypeVar
 
@@ -24,3 +24,10 @@ def look_up(name: str, entries: Mapping[str, T], kind: str) -> T:
     near = get_close_matches(fold(name), spellings, n=1)
     hint = f" Did you mean {spellings[near[0]]!r}?" if near else ""
     raise InputError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(entries)}.")
+
+
+def listed(items: Iterable[object], most: int = 20) -> str:
+    """Names for a message."""
+    names = [str(item) for item in items]
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fusionmetrics.errors import InputError
+from fusionmetrics.hashing import file_hash
 from fusionmetrics.methods.options import REQUIRED
 from fusionmetrics.methods.registry import Method, method_named, method_of, name_of
 from fusionmetrics.methods.specs import parse_spec
@@ -73,7 +74,7 @@ class Choice:
 
     def fingerprint(self) -> str:
         """A hash of all that decides the result: code, captured values, options and weights."""
-        from fusionmetrics.fingerprint import code_fingerprint, file_hash
+        from fusionmetrics.fingerprint import code_fingerprint
         from fusionmetrics.methods.fusing import fuse_images
 
         method = self.method
@@ -85,8 +86,6 @@ class Choice:
 
     def describe(self) -> dict[str, Any]:
         """The record of this choice, as JSON values."""
-        from fusionmetrics.fingerprint import file_hash
-
         method, weights = self.method, self.weights
         return {
             "id": method.id,

@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fusionmetrics.benchmark.hashing import content_digest, digest
 from fusionmetrics.benchmark.run_folder import Run, load_run
 from fusionmetrics.benchmark.standings import Standings
 from fusionmetrics.errors import InputError
+from fusionmetrics.hashing import content_digest, digest
 from fusionmetrics.names import look_up
 from fusionmetrics.reports.merging import merge_by_dataset
 from fusionmetrics.version import VERSION

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from fusionmetrics.benchmark.hashing import content_digest
 from fusionmetrics.benchmark.run_folder import Run
+from fusionmetrics.hashing import content_digest
 from fusionmetrics.reports.naming import metric_stems
 
 _DPI = 150

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from fusionmetrics.benchmark.file_names import file_names
-from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.catalogue import bibtex
 from fusionmetrics.errors import InputError, InputWarning
+from fusionmetrics.hashing import digest
 from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.reports.comparison import Comparison, Runs, as_list, compare_datasets
 from fusionmetrics.reports.contents import Section, plots_of, tables_of

@@ -17,13 +17,13 @@ from fusionmetrics.benchmark.pairing.manifests import manifest_at, source_rows
 from fusionmetrics.benchmark.pairing.naming import (
     RESULT_WORDS,
     ROLE_OF_WORD,
-    listed,
     role_of,
     words,
 )
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ReadOptions
 from fusionmetrics.benchmark.pairing.sources import Found, pair_mixed, pair_paths
 from fusionmetrics.errors import InputError
+from fusionmetrics.names import listed
 
 # RoadScene ships these registered crops beside crops of another size and the raw frames.
 PREFERRED = ("cropinfrared", "crop_lr_visible")

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fusionmetrics.errors import InputError
+from fusionmetrics.names import listed
 
 SOURCE_WORDS = {
     "a": "a ir infrared cropinfrared inf infra lwir mwir swir nir thermal ct pet spect near 红外",
@@ -122,10 +123,3 @@ def two_candidates(entries: Sequence[Entry]) -> InputError:
         f"There is more than one candidate for one pair: {listed(e.path for e in entries)}. "
         "Remove or rename all but one, or say which is meant in a manifest.csv."
     )
-
-
-def listed(items: Iterable[object], most: int = 20) -> str:
-    """Names for a message."""
-    names = [str(item) for item in items]
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fusionmetrics.errors import InputError
+from fusionmetrics.hashing import file_hash
 from fusionmetrics.images import MAX_PIXELS, DataRange, Image
 from fusionmetrics.images.image import Range, Size
 from fusionmetrics.images.planes import Plane
@@ -71,7 +72,7 @@ class ImageRef:
     def digest(self) -> str:
         """A hash of the file's content and of how it is read."""
         if self.plane.index is None:
-            content = _file_hash(self.path)
+            content = file_hash(self.path)
         else:
             content = _volume_hash(self.path, self.path.stat().st_ctime_ns)
         settings = self.plane.index, self.data_range, self.window, self.fit
@@ -114,12 +115,7 @@ class Results:
     notes: tuple[str, ...] = ()
 
 
-def _file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 @lru_cache(maxsize=256)
 def _volume_hash(path: Path, changed_at: int) -> str:
     """Remembered, or each slice would hash the whole volume again."""
-    return _file_hash(path)
+    return file_hash(path)

@@ -9,7 +9,7 @@ from pathlib import Path
 from fusionmetrics.benchmark.pairing.building import slice_id
 from fusionmetrics.benchmark.pairing.listing import is_single, list_entries, open_volume, own_name
 from fusionmetrics.benchmark.pairing.manifests import manifest_at, result_entries
-from fusionmetrics.benchmark.pairing.naming import Entry, Markers, listed, match, two_candidates
+from fusionmetrics.benchmark.pairing.naming import Entry, Markers, match, two_candidates
 from fusionmetrics.benchmark.pairing.pairs import Dataset, Pair, ReadOptions, Results
 from fusionmetrics.benchmark.pairing.result_layouts import by_method, without_dataset
 from fusionmetrics.benchmark.pairing.settling import (
@@ -21,7 +21,7 @@ from fusionmetrics.benchmark.pairing.settling import (
 )
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.grids import check_grids
-from fusionmetrics.names import fold
+from fusionmetrics.names import fold, listed
 
 
 def find_results(

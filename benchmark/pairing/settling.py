@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from fusionmetrics.benchmark.pairing.naming import listed
 from fusionmetrics.benchmark.pairing.pairs import ImageRef, ReadOptions
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import levels
@@ -14,6 +13,7 @@ from fusionmetrics.images.planes import Plane
 from fusionmetrics.images.ranges import ROLES, range_text, result_range, spread_range
 from fusionmetrics.images.sizes import Sized, size_difference, size_text
 from fusionmetrics.images.windows import centre_and_width, own_window, spread_window
+from fusionmetrics.names import listed
 
 
 @dataclass(frozen=True)

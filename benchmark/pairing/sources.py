@@ -11,12 +11,12 @@ from fusionmetrics.benchmark.pairing.naming import (
     Entry,
     Markers,
     is_only_markers,
-    listed,
     match,
     role_of,
 )
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ReadOptions
 from fusionmetrics.errors import InputError
+from fusionmetrics.names import listed
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from urllib.parse import quote
 
 import imagecodecs
 
-from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.benchmark.run_folder import Run
+from fusionmetrics.hashing import digest
 from fusionmetrics.images import write_image
 from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.reports.pictures import SOURCES, source_picture

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 
-from fusionmetrics.benchmark.hashing import digest
 from fusionmetrics.benchmark.run_folder import (
     SCORE_COLUMNS,
     TIME_COLUMNS,
@@ -14,6 +13,7 @@ from fusionmetrics.benchmark.run_folder import (
     Run,
     csv_bytes,
 )
+from fusionmetrics.hashing import digest
 from fusionmetrics.images import write_image
 
 AWKWARD = ["=1+1", "a|b", "<script>", "50%_$x$", "融合"]

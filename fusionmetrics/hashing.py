@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 
 
 def digest(*parts: object) -> str:
@@ -11,3 +12,9 @@ def digest(*parts: object) -> str:
 
 def content_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:32]
+
+
+def file_hash(file: Path) -> str:
+    """The sha256 of a file's content."""
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
