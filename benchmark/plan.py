@@ -17,6 +17,7 @@ from fusionmetrics.images.levels import range_for
 from fusionmetrics.methods import Choice
 from fusionmetrics.names import fold, listed
 from fusionmetrics.profiles import Profile
+from fusionmetrics.threads import thread_map
 from fusionmetrics.version import VERSION
 
 
@@ -36,9 +37,12 @@ class Plan:
         self, dataset: Dataset, entrants: dict[str, Entrant], profile: Profile, jpeg: int | None
     ) -> None:
         self.dataset, self.entrants, self.profile, self.jpeg = dataset, entrants, profile, jpeg
-        self.sources = {pair.id: (_hashed(pair.a), _hashed(pair.b)) for pair in dataset.pairs}
+        hashed = thread_map(lambda pair: (_hashed(pair.a), _hashed(pair.b)), dataset.pairs)
+        self.sources = {pair.id: both for pair, both in zip(dataset.pairs, hashed, strict=True)}
         self.results = {
-            label: {pair: _hashed(image) for pair, image in entrant.images.items()}
+            label: dict(
+                zip(entrant.images, thread_map(_hashed, entrant.images.values()), strict=True)
+            )
             for label, entrant in entrants.items()
             if isinstance(entrant, Results)
         }
@@ -135,7 +139,7 @@ class Plan:
         shown = ("title", "control", "stretched", "parameters", "note", "options")
         return MethodInfo(
             folder=folder,
-            trained_on_these_pairs=any(map(self._overlaps, entrant.method.trained_on)),
+            trained_on_these_pairs=any(map(self._overlaps, origin["trained_on"])),
             **{name: origin.pop(name) for name in shown},
             origin=origin,
         )

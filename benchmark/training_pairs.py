@@ -23,10 +23,12 @@ def training_data(
     validation = [p for p in dataset.pairs if p.split == "validation" and p.group not in groups]
     if not validation:
         training, validation = _hold_out(training, dataset.name)
+    splits = {pair.split for pair in training[:limit]}
     return TrainingData(
         dataset.name,
         [(pair.a.read, pair.b.read) for pair in training[:limit]],
         [(pair.a.read, pair.b.read) for pair in validation[:limit]],
+        split=splits.pop() if len(splits) == 1 else "all",
     )
 
 

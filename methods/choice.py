@@ -86,6 +86,8 @@ class Choice:
 
     def describe(self) -> dict[str, Any]:
         """The record of this choice, as JSON values."""
+        from fusionmetrics.methods.training.weight_record import facts_of
+
         method, weights = self.method, self.weights
         return {
             "id": method.id,
@@ -101,6 +103,8 @@ class Choice:
             "parameters": method.parameters,
             "note": method.note,
             "citation": method.citation,
+            # A variant's file, or a user's, knows better than the declaration.
+            **(facts_of(weights) if weights else {}),
         }
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -20,7 +20,7 @@ from fusionmetrics.methods.siamese import SHIPPED_WEIGHTS
     trained_on=("roadscene:train",),
     weights=SHIPPED_WEIGHTS,
     parameters=435_200,
-    note="reconstruction with our own weights; it sharpens and stretches its sources",
+    note="reconstruction, without the authors' weights; it sharpens and stretches its sources",
 )
 def lsist_cnn(
     a: np.ndarray,

@@ -26,11 +26,15 @@ VALIDATION_PHOTOGRAPHS = ("camera.png", "chelsea.png", "coins.png", "gravel.png"
 
 @dataclass(frozen=True)
 class TrainingData:
-    """Pairs, infrared first. A source is an array, a path, or a function that reads one."""
+    """Pairs, infrared first. A source is an array, a path, or a function that reads one.
+
+    `name` and `split` say where the training pairs are from, so that leaderboards can flag them.
+    """
 
     name: str
     training: Sequence[Pair]
     validation: Sequence[Pair]
+    split: str = ""
 
 
 def read_pairs(pairs: Sequence[Pair], side: int, resize: bool) -> list[NDArray]:

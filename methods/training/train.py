@@ -80,6 +80,7 @@ def _prepare(
         "steps": recipe.steps or -(-recipe.epochs * len(training) // recipe.batch),
         "data": {
             "name": data.name,
+            "split": data.split,
             "training": len(training),
             "validation": len(validation),
             "sha256": _digest([*training, *validation]),

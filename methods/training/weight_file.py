@@ -4,15 +4,12 @@ import json
 from pathlib import Path
 from typing import Any
 
-import safetensors
 import safetensors.torch
 from torch import Tensor, nn
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.writing import write_atomically
-
-FORMAT = 1
-RECORD_KEY = "fusionmetrics"
+from fusionmetrics.methods.training.weight_record import FORMAT, RECORD_KEY, read_header
 
 
 def write(path: Path, tensors: dict[str, Tensor], record: dict[str, Any]) -> None:
@@ -25,20 +22,15 @@ def write(path: Path, tensors: dict[str, Tensor], record: dict[str, Any]) -> Non
 def read(path: Path, network: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
     """The tensors and the record of a file that `fusionmetrics train NETWORK` wrote."""
     remedy = f"Give a file that `fusionmetrics train {network}` wrote."
-    try:
-        with safetensors.safe_open(path, "pt") as file:
-            record = json.loads((file.metadata() or {})[RECORD_KEY])
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
-        version, held = record["format"], record["network"]
-    except (safetensors.SafetensorError, OSError, KeyError, ValueError, TypeError) as error:
-        raise InputError(
-            f"{path} is damaged, or is not one of our weight files. {remedy}"
-        ) from error
+    if (header := read_header(path)) is None:
+        raise InputError(f"{path} is damaged, or is not one of our weight files. {remedy}")
+    record, _ = header
+    version, held = record["format"], record["network"]
     if version != FORMAT:
         raise InputError(f"{path} is in weight format {version}. Upgrade fusionmetrics to read it.")
     if held != network:
         raise InputError(f"{path} holds weights for {held}, not for {network}. {remedy}")
-    return tensors, record
+    return safetensors.torch.load(path.read_bytes()), record
 
 
 def fill(network: nn.Module, tensors: dict[str, Tensor], path: Path) -> None:

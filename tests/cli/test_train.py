@@ -2,6 +2,7 @@ import pytest
 from command_line import call, refusal
 from pictures import save, scene
 
+from fusionmetrics.benchmark import run
 from fusionmetrics.methods.training import weight_file
 
 
@@ -26,6 +27,20 @@ def test_weights_trained_on_the_demo_can_be_used(tmp_path):
     assert not weight_file.read(tmp_path / "grpafusion.safetensors", "grpafusion")[1]["recipe"][
         "psa"
     ]
+
+
+@pytest.mark.parametrize(("learned", "flagged"), [("train", ["train"]), ("all", ["train", "test"])])
+def test_a_leaderboard_flags_the_pairs_that_a_users_weights_have_seen(tmp_path, learned, flagged):
+    for seed, source in enumerate(("ir", "vi")):
+        for number, split in enumerate(["train"] * 3 + ["test"] * 2):
+            save(tmp_path / f"mine/{split}/{source}/{number}.png", scene(seed + number, (48, 48)))
+    training = "--dataset", "mine", "--split", learned, "--steps", 1, "--variant", "no-psa"
+    assert call("train", "grpafusion", *training).status == 0
+    method = "Own=grpafusion[weights=grpafusion.safetensors]"
+    for split in ("train", "test"):
+        done = run("mine", method, metrics="en", split=split, out=split, controls=False, jobs=1)
+        assert done.methods["Own"].trained_on_these_pairs is (split in flagged)
+        assert done.methods["Own"].parameters == 29_597
 
 
 def test_the_papers_recipe_on_an_llvip_folder_leaves_its_test_pairs_alone(tmp_path):
