@@ -9,6 +9,7 @@ from typing import Any
 from fusionmetrics.benchmark.pairing import Results
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import Choice, methods, resolve, split_specs
+from fusionmetrics.methods.registry import control_ids
 
 Spec = str | Callable[..., Any] | Choice
 Specs = Spec | Iterable[Spec] | Mapping[str, Spec]
@@ -57,8 +58,8 @@ def line_up(choices: list[Choice], results: list[Results], controls: bool) -> di
             )
         entrants[entrant.label] = entrant
     present = {choice.method.id for choice in choices if choice.method.control}
-    for id, method in methods().items():
-        if controls and method.control and id not in present:
+    for id in control_ids() if controls else ():
+        if id not in present:
             label = f"{id} (control)" if id in entrants else id
             label = _numbered(label, entrants) if label in entrants else label
             entrants[label] = replace(resolve(id), label=label)

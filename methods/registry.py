@@ -157,6 +157,11 @@ def methods() -> dict[str, Method]:
     return {id: every[id] for id in order}
 
 
+def control_ids() -> list[str]:
+    """Found without the search for entry points, which reads every installed package."""
+    return sorted(id for id, method in _built_ins().items() if method.control)
+
+
 def method_named(name: str) -> Method:
     """The method with this id, however it is spelled, ready to be called."""
     known = _registered | _built_ins()
