@@ -1,14 +1,11 @@
 """Against a real Dask scheduler and two worker processes, all on loopback."""
 
-import json
 import os
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import pytest
+from dask_cluster import kill_family, local_cluster
 from running import make_pairs, run, wait_until
 
 from fusionmetrics.errors import InputError
@@ -18,32 +15,8 @@ pytest.importorskip("distributed")
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The scheduler's address, and the processes: the scheduler, then the workers."""
-    processes, file = [], tmp_path / "scheduler.json"
-
-    def dask(*arguments):
-        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-        command = [sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", file]
-        processes.append(subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL))
-
-    dask("scheduler", "--port", "0")
-    for _ in range(2):
-        dask("worker", "--nthreads", "1", "--local-directory", tmp_path)
-    try:
-        wait_until(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
-        yield json.loads(file.read_text())["address"], processes
-    finally:
-        for process in processes:
-            kill_family(process)
-
-
-def kill_family(process):
-    if process.poll() is None:
-        children = psutil.Process(process.pid).children()
-        process.kill()
-        process.wait()
-        for child in children:
-            child.kill()
+    with local_cluster(tmp_path, workers=2) as started:
+        yield started
 
 
 def test_scores_equal_a_local_runs_though_a_worker_is_killed(cluster, tmp_path):

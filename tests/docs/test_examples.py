@@ -1,13 +1,11 @@
 """Every example in the manual.
 
-`python` and `sh` blocks run. `console` blocks need the network, a cluster or many minutes, so
-their commands are only parsed.
+`python` and `sh` blocks run as written. `console` blocks are in test_long_examples.py.
 """
 
 import doctest
 import os
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -15,19 +13,13 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from pages import blocks
+from pages import PAGES, blocks
 from shared_files import REPOSITORY
-from typer.main import get_command
 
 from fusionmetrics.benchmark.datasets import open_dataset
-from fusionmetrics.cli.app import build_app
 from fusionmetrics.images import write_image
 from fusionmetrics.methods import fuse
 
-PAGES = sorted(
-    str(path.relative_to(REPOSITORY))
-    for path in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]
-)
 SHELL = "import subprocess; subprocess.run(['bash', '-euo', 'pipefail', '-c', {!r}], check=True)"
 WITH_DOCTESTS = [
     ".".join(("fusionmetrics", *path.relative_to(REPOSITORY).with_suffix("").parts)).replace(
@@ -70,16 +62,6 @@ def test_the_examples_run(page, users_files, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-
-
-def test_the_long_commands_parse():
-    text = "".join(code for page in PAGES for _, code in blocks(page, "console"))
-    commands = re.findall(r"^ *\$ (?:\w+=\S+ )*fusionmetrics (.*)", text.replace("\\\n", ""), re.M)
-    verbs = get_command(build_app([])).commands
-    assert commands
-    for command in commands:
-        verb, *arguments = shlex.split(command, comments=True)
-        verbs[verb].make_context(verb, arguments)
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -5,6 +5,11 @@ import re
 
 from shared_files import REPOSITORY
 
+PAGES = sorted(
+    str(path.relative_to(REPOSITORY))
+    for path in [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]
+)
+
 
 def markdown(columns, rows):
     return "".join(f"| {' | '.join(row)} |\n" for row in [columns, ["---"] * len(columns), *rows])
