@@ -28,6 +28,9 @@ Split = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Such as train or all. The default is test, if it exists."),
 ]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", help="Worker processes. [default: every core]")
+]
 DataRangeText = Annotated[
     list[str] | None,
     typer.Option(

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from fusionmetrics.cli.options import Jobs
+
 
 def reproduce(
     paper: Annotated[str, typer.Argument(metavar="PAPER", help="grpafusion or lsist-cnn.")],
@@ -17,9 +19,7 @@ def reproduce(
     limit: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="A trial on the first N pairs.")
     ] = None,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Worker processes. [default: every core]")
-    ] = None,
+    jobs: Jobs = None,
     dlf_images: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="DLF's published images, in place of their download."),

@@ -9,6 +9,7 @@ import typer
 from fusionmetrics.cli.options import (
     DataRangeText,
     Fit,
+    Jobs,
     MaxPixels,
     Metrics,
     Profile,
@@ -46,9 +47,7 @@ def run(
     controls: Annotated[
         bool, typer.Option(help="Add unranked yardsticks, such as the plain average.")
     ] = True,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Worker processes. [default: every core]")
-    ] = None,
+    jobs: Jobs = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="The limit for one call of a method.")
     ] = None,

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fusionmetrics.methods.networks.layers import squash
+
 SLOPE = 0.2
 SCALES = 4
 PYRAMID = ((3, 1), (5, 4), (7, 8), (9, 16))  # kernel size and groups
@@ -113,7 +115,7 @@ class GRPAFusion(nn.Module):
         *hidden, last = self.decoder
         for convolve in hidden:
             features = functional.leaky_relu_(convolve(features), SLOPE)
-        return (last(features).tanh() + 1) / 2
+        return squash(last(features))
 
     def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
         features = self.encode(infrared, visible)
