@@ -58,7 +58,7 @@ def mutual_information(joint: np.ndarray) -> float:
 @kernel
 def _round_levels(values: np.ndarray, out: np.ndarray) -> None:
     for j in range(len(values)):
-        out[j] = np.int32(values[j] + 0.5)
+        out[j] = (np.int32(values[j] + values[j]) + 1) >> 1  # halves go up, exactly, in float32
 
 
 @kernel
