@@ -15,7 +15,7 @@ from fusionmetrics.methods.networks.swinfusion.attention import (
 
 # Both in windows. Sixteen blocks of half a window each and six convolutions reach 71 pixels.
 REACH = 9
-TILE = 112
+TILE = 128
 
 
 class SwinFusion(nn.Module):
