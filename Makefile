@@ -24,6 +24,7 @@ docs: .venv/installed-dev
 	RENEW_DOCS=1 $(BIN)/pytest tests/docs/test_*_tables.py
 
 speed: .venv/installed-dev
+	$(BIN)/pip install --quiet --no-deps piq
 	$(BIN)/pytest tests/speed --benchmark-quiet
 
 .venv/installed: pyproject.toml

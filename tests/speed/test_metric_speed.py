@@ -1,11 +1,12 @@
 """The metrics against their budgets. A unit is one scikit-image SSIM of the same size."""
 
 import os
+import sys
 from functools import cache, partial
+from unittest.mock import MagicMock
 
-import numpy as np
 import pytest
-from speed_inputs import KINDS, SIZES, data_range, triple, unit
+from speed_inputs import SIZES, data_range, grid, triple, unit
 
 import fusionmetrics as fm
 from fusionmetrics import catalogue
@@ -37,39 +38,22 @@ def scoring(metrics, kind="natural", shape=VGA):
     return partial(fm.score, a, b, fused=fused, metrics=metrics, data_range=data_range(kind))
 
 
+@grid()
 @pytest.mark.parametrize("name", catalogue.metrics())
-def test_function(compare, name):
-    a, b, fused = triple("natural", VGA)
-    sources = (a, b) if catalogue.metric(name).needs_sources else ()
-    compare(partial(getattr(fm, name), *sources, fused=fused), unit(VGA), "unit", BUDGETS.get(name))
+def test_function(on_grid, name):
+    def calling(kind, shape):
+        a, b, fused = triple(kind, shape)
+        sources = (a, b) if catalogue.metric(name).needs_sources else ()
+        return partial(getattr(fm, name), *sources, fused=fused, data_range=data_range(kind))
+
+    on_grid(calling, unit(VGA), "unit", BUDGETS.get(name))
 
 
+@grid()
 @pytest.mark.parametrize("name", SETS)
-def test_score(compare, name):
+def test_score(on_grid, name):
     metrics, budget = SETS[name]
-    compare(scoring(metrics), unit(VGA), "unit", budget)
-
-
-@pytest.mark.parametrize("size", [size for size in SIZES if SIZES[size] != VGA])
-@pytest.mark.parametrize("name", ["ten", "all"])
-def test_cost_per_pixel(compare, name, size):
-    metrics, shape = SETS[name][0], SIZES[size]
-    budget, scale = 1.3 if size == "12MP" else None, np.prod(shape) / np.prod(VGA)
-    compare(scoring(metrics, shape=shape), scoring(metrics), "640x480, per pixel", budget, scale)
-
-
-@pytest.mark.parametrize("name", BUDGETS)
-def test_cost_per_pixel_at_12_megapixels(compare, name):
-    shape = SIZES["12MP"]
-    scale = np.prod(shape) / np.prod(VGA)
-    compare(scoring(name, shape=shape), scoring(name), "640x480, per pixel", 1.3, scale)
-
-
-@pytest.mark.parametrize("kind", KINDS[1:])
-@pytest.mark.parametrize("name", SETS)
-def test_kind_of_input(compare, name, kind):
-    metrics, budget = SETS[name][0], 1.5 if kind in ("16-bit", "float") else None
-    compare(scoring(metrics, kind), scoring(metrics), "8-bit grey", budget)
+    on_grid(partial(scoring, metrics), unit(VGA), "unit", budget)
 
 
 @pytest.mark.parametrize("name", ["ten", "all"])
@@ -98,19 +82,29 @@ def test_two_threads(compare, case):
         "ssim scikit-image",
         "ssim pytorch-msssim",
         "ssim torchmetrics",
+        "ssim piq",
         "ms_ssim:wang pytorch-msssim",
         "ms_ssim:wang torchmetrics",
+        "ms_ssim:wang piq",
         "vif torchmetrics",
+        "vif piq",
         "psnr scikit-image",
         "en scikit-image",
     ],
 )
-def test_peer(compare, case):
+def test_peer(compare, case, monkeypatch):
     """Each peer is called once for each source, on inputs already in its own form."""
     import pytorch_msssim
     import torch
     from skimage import measure, metrics
     from torchmetrics.functional import image as tm
+
+    def piq(function, **options):
+        # piq imports torchvision for networks that are not timed here.
+        for module in ("torchvision", "torchvision.models", "torchvision.models.utils"):
+            monkeypatch.setitem(sys.modules, module, MagicMock())
+        found = pytest.importorskip("piq", reason="needs `pip install --no-deps piq`")
+        return both(getattr(found, function), data_range=255.0, **options)
 
     torch.set_num_threads(1)
     a, b, fused = triple("natural", VGA)
@@ -130,6 +124,10 @@ def test_peer(compare, case):
         "vif torchmetrics": both(tm.visual_information_fidelity),
         "psnr scikit-image": lambda: [metrics.peak_signal_noise_ratio(s, fused) for s in (a, b)],
         "en scikit-image": partial(measure.shannon_entropy, fused),
+        "ssim piq": partial(piq, "ssim", downsample=False),
+        "ms_ssim:wang piq": partial(piq, "multi_scale_ssim"),
+        "vif piq": partial(piq, "vif_p"),
     }[case]
     key, library = case.split()
+    peer = peer() if library == "piq" else peer
     compare(scoring(key), peer, library)

@@ -4,18 +4,19 @@ import os
 import subprocess
 import sys
 import timeit
-from functools import partial
+from functools import cache, partial
 from itertools import count
 
 import pytest
 from made_datasets import photographs
-from pictures import save
 from shared_files import needs_shared
-from speed_inputs import KINDS, SIZES, data_range, triple
+from speed_inputs import SIZES, at_home, data_range, grid
 
 import fusionmetrics as fm
+from fusionmetrics.methods import methods
 
-CASES = [("natural", size) for size in SIZES] + [(kind, "640x480") for kind in KINDS[1:]]
+VGA = SIZES["640x480"]
+READY = [id for id, method in methods().items() if not method.missing_weights]
 
 
 def python(*arguments, **variables):
@@ -28,62 +29,112 @@ IMPORTS = "import numba, scipy.fft"
 imports = partial(python, "-c", IMPORTS)
 
 
-def files(folder, kind, shape):
-    suffix = ".tif" if kind == "float" else ".png"
-    paths = [save(folder / f"{n}{suffix}", image) for n, image in enumerate(triple(kind, shape))]
-    return paths, ["--data-range", "1"] * (kind == "float")
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """A, B and the fused image as files of a one-pair dataset, and the options that they need."""
+
+    @cache
+    def written(kind, shape):
+        roles = "data/ir", "data/vi", "fused"
+        folder = photographs(tmp_path_factory.mktemp(kind), 1, shape, kind, roles)
+        paths = [next((folder / role).iterdir()) for role in roles]
+        return paths, ["--data-range", "1"] * (kind == "float")
+
+    return written
 
 
-@pytest.mark.parametrize(("kind", "size"), CASES)
-def test_score_verb(compare, tmp_path, kind, size):
-    (a, b, fused), options = files(tmp_path, kind, SIZES[size])
-    scoring = partial(fm.score, a, b, fused=fused, data_range=data_range(kind))
-    allowed = 2 * min(timeit.repeat(imports, number=1, repeat=3))
+@pytest.fixture
+def fresh(tmp_path):
+    """Names that no earlier round has used."""
+    numbers = count()
+    return lambda suffix="": tmp_path / f"{next(numbers)}{suffix}"
+
+
+@grid()
+@pytest.mark.parametrize("metrics", [None, pytest.param("all", marks=pytest.mark.slow)])
+def test_score_verb(compare, files, kind, size, metrics):
+    (a, b, fused), options = files(kind, SIZES[size])
+    scoring = partial(fm.score, a, b, fused=fused, metrics=metrics, data_range=data_range(kind))
+    command = partial(verb, "score", a, b, fused, *options, *["--metrics", metrics] * bool(metrics))
+    allowed = 2 * min(timeit.repeat(imports, number=1, repeat=2))
     allowed += min(timeit.repeat(scoring, number=1, repeat=2))
-    command = partial(verb, "score", a, b, fused, *options)
-    compare(command, allowed, "twice the imports plus the scoring", budget=1)
+    compare(command, allowed, "twice the imports plus the scoring", budget=1, expected=allowed)
 
 
-def test_the_very_first_score(compare, tmp_path):
-    paths, _ = files(tmp_path, "natural", SIZES["640x480"])
-    caches = (str(tmp_path / f"cache-{number}") for number in count())
-    done = compare(lambda: verb("score", *paths, NUMBA_CACHE_DIR=next(caches)), 20, "20 s", 1)
+def test_the_very_first_score(compare, files, fresh):
+    command = partial(verb, "score", *files("natural", VGA)[0])
+    done = compare(lambda: command(NUMBA_CACHE_DIR=str(fresh())), 20, "20 s", 1, expected=20)
     assert b"Compiling" in done.stderr
 
 
-@pytest.mark.parametrize("size", SIZES)
-def test_fuse_verb(compare, tmp_path, size):
-    (a, b, _), _ = files(tmp_path, "natural", SIZES[size])
-    results = (tmp_path / f"fused-{number}.png" for number in count())
-    compare(lambda: verb("fuse", "adf", a, b, "-o", next(results)), imports, IMPORTS)
+@grid()
+def test_fuse_verb(on_grid, files, fresh):
+    def fusing(kind, shape):
+        (a, b, _), options = files(kind, shape)
+        return lambda: verb("fuse", "adf", a, b, "-o", fresh(".png"), *options)
 
-
-def test_match_verb(compare, tmp_path):
-    paths, _ = files(tmp_path, "natural", SIZES["640x480"])
-    compare(partial(verb, "match", *paths, "psnr=63.6", "ssim=1.03", "qabf=0.5"), imports, IMPORTS)
-
-
-@pytest.mark.parametrize("size", ["640x480", pytest.param("12MP", marks=pytest.mark.slow)])
-def test_run_verb(compare, tmp_path, size):
-    data = photographs(tmp_path / "data", 2, SIZES[size])
-    folders = (tmp_path / f"run-{number}" for number in count())
-    command = partial(verb, "run", "--dataset", data, "--methods", "dwt", "--no-controls", "--out")
-    compare(lambda: command(next(folders)), imports, IMPORTS)
+    on_grid(fusing, imports, IMPORTS)
 
 
 @pytest.mark.slow
-def test_train_verb(compare, tmp_path):
-    results = (tmp_path / f"{number}.safetensors" for number in count())
+@pytest.mark.parametrize("method", READY)
+def test_fuse_verb_with(compare, files, fresh, method):
+    (a, b, _), _ = files("natural", SIZES["256x256"])
+    compare(lambda: verb("fuse", method, a, b, "-o", fresh(".png")), imports, IMPORTS)
+
+
+@grid(quick=at_home)
+def test_match_verb(on_grid, files):
+    def matching(kind, shape):
+        paths, options = files(kind, shape)
+        return partial(verb, "match", *paths, "psnr=63.6", "ssim=1.03", "qabf=0.5", *options)
+
+    on_grid(matching, imports, IMPORTS)
+
+
+@pytest.fixture
+def running(files):
+    def command(kind, shape):
+        (a, _, _), options = files(kind, shape)
+        given = "--dataset", a.parents[1], "--methods", "dwt", "--no-controls", *options
+        return partial(verb, "run", *given, "--out")
+
+    return command
+
+
+@grid(quick=at_home)
+def test_run_verb(on_grid, running, fresh):
+    def into_a_new_folder(kind, shape):
+        command = running(kind, shape)
+        return lambda: command(fresh())
+
+    on_grid(into_a_new_folder, imports, IMPORTS)
+
+
+@grid(quick=at_home)
+def test_report_verb(on_grid, running, fresh):
+    def reporting(kind, shape):
+        running(kind, shape)(run := fresh())
+        return lambda: verb("report", run, "--out", fresh())
+
+    on_grid(reporting, imports, IMPORTS)
+
+
+@pytest.mark.slow
+def test_train_verb(compare, fresh):
     command = partial(verb, "train", "grpafusion", "--dataset", "demo", "--steps", 20, "--out")
-    compare(lambda: command(next(results)), partial(python, "-c", "import torch"), "import torch")
+    compare(
+        lambda: command(fresh(".safetensors")),
+        partial(python, "-c", "import torch"),
+        "import torch",
+    )
 
 
 @needs_shared
 @pytest.mark.slow
 @pytest.mark.parametrize("paper", ["grpafusion", "lsist-cnn"])
-def test_reproduce_verb(compare, tmp_path, paper):
-    folders = (tmp_path / str(number) for number in count())
-    compare(lambda: verb("reproduce", paper, "--limit", 1, "--out", next(folders)))
+def test_reproduce_verb(compare, fresh, paper):
+    compare(lambda: verb("reproduce", paper, "--limit", 1, "--out", fresh()))
 
 
 @pytest.mark.parametrize("command", ["--help", "list metrics", "list methods", "list datasets"])
@@ -93,8 +144,8 @@ def test_light_verbs(command, compare):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's account of memory")
 @pytest.mark.parametrize("kind", ["natural", "16-bit"])
-def test_memory_at_25_megapixels(tmp_path, capsys, kind):
-    paths, _ = files(tmp_path, kind, (5000, 5000))
+def test_memory_at_25_megapixels(files, capsys, kind):
+    paths, _ = files(kind, (5000, 5000))
     program = (
         "import atexit, pathlib, sys; from fusionmetrics.cli import main;"
         "atexit.register(lambda: print(pathlib.Path('/proc/self/status').read_text())); main()"

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import pytest
 from PIL import Image
 from skimage import data
 from skimage.metrics import structural_similarity
@@ -14,6 +15,18 @@ SIZES = {
     "12MP": (3000, 4000),
 }
 KINDS = ("natural", "medical", "colour", "16-bit", "float")
+HOME = "natural", "640x480"
+
+
+def grid(quick=lambda kind, size: kind == HOME[0] or size == HOME[1]):
+    """Parametrise a benchmark by every kind and size. Those that are not `quick` are slow."""
+    cells = sorted(((kind, size) for kind in KINDS for size in SIZES), key=HOME.__ne__)
+    cases = [pytest.param(*cell, marks=[] if quick(*cell) else pytest.mark.slow) for cell in cells]
+    return pytest.mark.parametrize(("kind", "size"), cases)
+
+
+def at_home(kind, size):
+    return (kind, size) == HOME
 
 
 @cache
