@@ -82,6 +82,7 @@ def _digest(file: str) -> bytes:
 @cache
 def _numba() -> Any:
     import numba
+    import numpy as np
     from numba.core import event
 
     class Announcer(event.Listener):
@@ -93,6 +94,9 @@ def _numba() -> Any:
             pass
 
     event.register("numba:compile", Announcer())
+    # Once glibc has freed a block this big, it keeps smaller ones for reuse. Otherwise it gives
+    # each tile's or image's memory back to the system, and faults it in again for the next.
+    np.empty(30 * 2**20, np.uint8)
     return numba
 
 

@@ -65,9 +65,6 @@ def spans(length: int, longest: int, multiple: int = 1) -> list[tuple[int, int]]
 
 @lru_cache(64)
 def tiles(shape: Shape, largest: Shape) -> list[Tile]:
-    # Once glibc has freed a block this big, it keeps smaller ones for reuse. Otherwise it gives
-    # each tile's memory back to the system, and faults it in again for the next.
-    np.empty(30 * 2**20, np.uint8)
     return [
         Tile(top, left, rows, columns)
         for top, rows in spans(shape[0], largest[0])
