@@ -6,7 +6,7 @@ import time
 from functools import cache
 
 import pytest
-from speed_inputs import HOME, SIZES
+from speed_inputs import HOME, SIZES, unit
 from threadpoolctl import threadpool_limits
 
 THREADS = os.environ.get("FUSIONMETRICS_THREADS", "1")
@@ -35,6 +35,16 @@ def rounds_for(seconds):
 @cache
 def best_time(call):
     return min(seconds_of(call) for _ in range(rounds_for(seconds_of(call))))
+
+
+# Timed before any kernel has run: from then on the allocator keeps freed memory, which spares
+# scikit-image its page faults too. The budgets were set in the unit with those faults.
+UNIT_SECONDS = best_time(unit(SIZES[HOME[1]]))
+
+
+@pytest.fixture
+def unit_seconds():
+    return UNIT_SECONDS
 
 
 @pytest.fixture

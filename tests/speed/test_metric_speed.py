@@ -38,22 +38,27 @@ def scoring(metrics, kind="natural", shape=VGA):
     return partial(fm.score, a, b, fused=fused, metrics=metrics, data_range=data_range(kind))
 
 
+def test_the_unit_once_freed_memory_is_kept(compare, unit_seconds):
+    scoring("en")()
+    compare(unit(VGA), unit_seconds, "unit")
+
+
 @grid()
 @pytest.mark.parametrize("name", catalogue.metrics())
-def test_function(on_grid, name):
+def test_function(on_grid, unit_seconds, name):
     def calling(kind, shape):
         a, b, fused = triple(kind, shape)
         sources = (a, b) if catalogue.metric(name).needs_sources else ()
         return partial(getattr(fm, name), *sources, fused=fused, data_range=data_range(kind))
 
-    on_grid(calling, unit(VGA), "unit", BUDGETS.get(name))
+    on_grid(calling, unit_seconds, "unit", BUDGETS.get(name))
 
 
 @grid()
 @pytest.mark.parametrize("name", SETS)
-def test_score(on_grid, name):
+def test_score(on_grid, unit_seconds, name):
     metrics, budget = SETS[name]
-    on_grid(partial(scoring, metrics), unit(VGA), "unit", budget)
+    on_grid(partial(scoring, metrics), unit_seconds, "unit", budget)
 
 
 @pytest.mark.parametrize("name", ["ten", "all"])
