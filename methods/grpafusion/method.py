@@ -6,7 +6,7 @@ import numpy as np
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.registry import declare
 
-Variant = Literal["full", "short", "no-gradient-residual", "no-psa", "global-average"]
+Variant = Literal["full", "no-gradient-residual", "no-psa", "global-average"]
 
 
 def shipped_weights(variant: str) -> Path:
@@ -22,15 +22,15 @@ def shipped_weights(variant: str) -> Path:
     weights=shipped_weights("full"),
     weights_for=lambda options: shipped_weights(options["variant"]),
     parameters=56_718,
-    note="reconstruction with our own weights",
+    note="reconstruction, without the authors' weights",
 )
 def grpafusion(
     a: np.ndarray, b: np.ndarray, *, weights: Path, variant: Variant = "full"
 ) -> np.ndarray:
     """Gradient-residual encoders, pyramid attention and a decoder, trained without supervision.
 
-    The other variants are the paper's ablations, and `short`, the full model trained for as few
-    steps as they were. A file given as `weights` brings its own architecture.
+    The other variants are the paper's ablations, trained for as many steps. A file given as
+    `weights` brings its own architecture.
     """
     from fusionmetrics.methods.grpafusion.inference import fuse
 

@@ -18,7 +18,7 @@ from fusionmetrics.methods.grpafusion import inference
 from fusionmetrics.methods.grpafusion.loss import content_target, fusion_loss
 from fusionmetrics.methods.grpafusion.method import Variant, shipped_weights
 from fusionmetrics.methods.training import weight_file
-from fusionmetrics.methods.training.recipes import ABLATIONS, recipe_for
+from fusionmetrics.methods.training.recipes import recipe_for
 
 VARIANTS = get_args(Variant)
 
@@ -27,11 +27,7 @@ VARIANTS = get_args(Variant)
 def test_each_file_is_small_and_was_made_by_its_recipe_to_the_end(variant):
     path = shipped_weights(variant)
     record = weight_file.read(path, "grpafusion")[1]
-    recipe = recipe_for(
-        "grpafusion",
-        variant=variant if variant in ABLATIONS else None,
-        steps=None if variant == "full" else 12_000,
-    )
+    recipe = recipe_for("grpafusion", variant=variant)
     assert record["recipe"] == asdict(recipe)
     assert record["step"] == recipe.steps
     assert (record["data"]["name"], record["data"]["training"]) == ("roadscene", 180)
@@ -39,9 +35,12 @@ def test_each_file_is_small_and_was_made_by_its_recipe_to_the_end(variant):
     assert resolve("grpafusion", variant=variant).weights == path
 
 
-def test_the_declared_size_is_the_true_one():
-    network = inference.build(shipped_weights("full"))
-    assert methods()["grpafusion"].parameters == sum(p.numel() for p in network.parameters())
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_run_records_each_variants_true_size_and_data(variant):
+    size = sum(p.numel() for p in inference.build(shipped_weights(variant)).parameters())
+    described = resolve("grpafusion", variant=variant).describe()
+    assert (described["parameters"], described["trained_on"]) == (size, ["roadscene:train"])
+    assert variant != "full" or methods()["grpafusion"].parameters == size
 
 
 def test_the_variants_differ():
@@ -51,7 +50,7 @@ def test_the_variants_differ():
 
 def test_a_variant_and_a_file_exclude_each_other():
     with pytest.raises(InputError, match="not both"):
-        fuse("grpafusion", scene(0), scene(1), variant="no-psa", weights=shipped_weights("short"))
+        fuse("grpafusion", scene(0), scene(1), variant="no-psa", weights=shipped_weights("full"))
 
 
 @needs_shared
