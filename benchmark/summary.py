@@ -15,7 +15,7 @@ from fusionmetrics.benchmark.store import Store
 from fusionmetrics.benchmark.workers.messages import Failed
 from fusionmetrics.version import VERSION
 
-_LIBRARIES = ("numpy", "scipy", "numba", "pillow", "pywavelets", "scikit-image", "torch")
+_LIBRARIES = ("numpy", "scipy", "numba", "pillow", "torch")
 _MOST_REMARKS = 30
 
 

@@ -3,9 +3,12 @@
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from importlib.metadata import distribution
 
 import pytest
+from packaging.requirements import Requirement
 from shared_files import REPOSITORY
 
 pytestmark = pytest.mark.skipif(not (REPOSITORY / ".git").exists(), reason="needs a git checkout")
@@ -28,6 +31,23 @@ def git_url(_):
     return f"git+{REPOSITORY.as_uri()}"
 
 
+def link_dependencies(folder):
+    """Only what a plain `pip install` would bring, so that no use of a test library goes unseen."""
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    pending, found = list(map(Requirement, project["dependencies"])), {}
+    for wanted in pending:
+        if wanted.name not in found and (
+            not wanted.marker or wanted.marker.evaluate({"extra": ""})
+        ):
+            found[wanted.name] = distribution(wanted.name)
+            pending += map(Requirement, found[wanted.name].requires or ())
+    folder.mkdir()
+    tops = {file.parts[0]: each for each in found.values() for file in each.files}
+    for name in tops.keys() - {"..", "__pycache__"}:
+        (folder / name).symlink_to(tops[name].locate_file(name))
+    return str(folder)
+
+
 @pytest.mark.parametrize("source", [git_url, pytest.param(wheel, marks=pytest.mark.slow)])
 def test_the_last_commit_installs_and_runs_the_demo(source, tmp_path):
     environment = tmp_path / "environment"
@@ -39,13 +59,15 @@ def test_the_last_commit_installs_and_runs_the_demo(source, tmp_path):
     output(environment / "bin/python", *install, source(tmp_path), cwd=tmp_path)
     installed = {path.name.split("-")[0] for path in site_packages.iterdir()}
     assert installed == {"borrowed.pth", "fusionmetrics"}
+    (site_packages / "borrowed.pth").write_text(link_dependencies(tmp_path / "dependencies"))
 
     work = tmp_path / "work"
     (work / "methods").mkdir(parents=True)
     for own in ("benchmark.py", "methods/__init__.py"):
         (work / own).write_text("raise SystemExit('the user\\'s own module was imported')\n")
-    table = output(
-        environment / "bin/python", "-m", "fusionmetrics", "run", "--limit", "2", cwd=work
-    )
+    verb = environment / "bin/python", "-m", "fusionmetrics"
+    table = output(*verb, "run", "--limit", "2", cwd=work)
     assert all(method in table for method in ("adf", "grpafusion", "lsist-cnn"))
     assert len(list(work.glob("runs/*/scores.csv"))) == 1
+    output(*verb, "report", "runs/demo", "--metrics", "en,qabf,nabf", cwd=work)
+    assert (work / "runs/demo/report.html").exists()
