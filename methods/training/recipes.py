@@ -80,7 +80,7 @@ RECIPES: dict[str, dict[str, Recipe]] = {
             batch=2,
             rate=2e-3,
             clip=1.0,
-            steps=108_000,
+            steps=102_000,
             relit_share=0.5,
             flat_share=0.04,
         ),
