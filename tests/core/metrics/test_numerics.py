@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
+from fusionmetrics.metrics import perception
 from fusionmetrics.numerics import meyer, tiles
 from fusionmetrics.numerics.filters import filter_valid, gaussian
 from fusionmetrics.numerics.tiles import Tile
+from fusionmetrics.numerics.triple import Plane, Sources
 from fusionmetrics.numerics.window_information import window_scores
 
 PAD_MODES = {
@@ -78,3 +80,15 @@ def test_each_window_score_is_the_plain_formulas(levels):
         x, y, f = (image[i : i + 3, j : j + 3].T.ravel() for image in (a, b, fused))
         expected = (plain_window_score(x, f) + plain_window_score(y, f)) / 2
         assert ours[i, j] == pytest.approx(expected, abs=2e-5)
+
+
+@pytest.mark.parametrize("shape", [(70, 4001), (131, 3000)])
+@pytest.mark.parametrize("eye", [perception._difference_of_gaussians, perception._mannos_sakrison])
+def test_leaving_out_invisible_frequencies_gives_the_whole_transforms_result(eye, shape):
+    pixels = noise(*shape)
+    u, v = np.meshgrid(*(np.fft.fftfreq(n, 1 / n) for n in shape), indexing="ij")
+    expected = np.fft.ifft2(np.fft.fft2(pixels) * eye(np.hypot(u, v))).real
+    gains = perception._gains(Sources(Plane(pixels), Plane(pixels)), eye)
+    assert gains.shape[1] < shape[1] // 2
+    bands = perception._filtered(pixels, gains, lambda rows, values: values)
+    np.testing.assert_allclose(np.concatenate(bands), expected, rtol=0, atol=1e-12)

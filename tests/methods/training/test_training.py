@@ -134,10 +134,22 @@ def test_epochs_set_the_length(out):
 
 def test_both_sources_are_cut_and_flipped_alike():
     pairs = [np.stack([scene(0)] * 2)]
-    task = GRPAFusionTask(replace(TINY, relit_share=0), pairs, [], torch.device("cpu"))
+    task = GRPAFusionTask(
+        replace(TINY, relit_share=0, flat_share=0), pairs, [], torch.device("cpu")
+    )
     batches = np.array([task.batch(step) for step in range(5)])
     np.testing.assert_array_equal(batches[:, 0], batches[:, 1])
     assert len(np.unique(batches[:, 0].reshape(10, -1), axis=0)) == 10
+
+
+def test_flat_crops_hold_one_level_for_each_source_from_black_to_white():
+    task = GRPAFusionTask(
+        replace(TINY, flat_share=1), [np.stack([scene(0)] * 2)], [], torch.device("cpu")
+    )
+    batches = np.array([task.batch(step) for step in range(30)])
+    assert not np.ptp(batches, axis=(3, 4)).any()
+    assert (batches.min(), batches.max()) == (0, 1)
+    assert (batches[:, 0] != batches[:, 1]).any()
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
