@@ -47,10 +47,10 @@ def test_away_from_the_border_grpafusion_keeps_a_flat_level(level, limit):
 @pytest.mark.parametrize("level", [100, 255])
 @pytest.mark.parametrize(
     ("method", "ripple"),
-    [("lsist-cnn", 0), pytest.param("grpafusion", 3, marks=MISSED), ("grpafusion", 10)],
+    [("lsist-cnn", 0), pytest.param("grpafusion", 3, marks=MISSED), ("grpafusion", 9)],
 )
 def test_a_flat_pair_keeps_its_level(method, ripple, level):
-    # For GRPAFusion, 3 levels is the aim and 10 is the limit that its model card states.
+    # For GRPAFusion, 3 levels is the aim and 9 is the limit that its model card states.
     flat = np.full((40, 40), level, np.uint8)
     assert np.abs(fuse(method, flat, flat).astype(int) - level).max() <= ripple
 
