@@ -30,6 +30,7 @@ ZHENG = Citation(
     "Information Fusion",
     "10.1016/j.inffus.2005.04.003",
 )
+_EXACT_RUN = 256  # float32 holds the sum of this many squared 8-bit differences exactly
 
 
 @metric("SF", "Spatial frequency", citation=ESKICIOGLU, range=POSITIVE, min_size=2)
@@ -142,19 +143,27 @@ def _central_gradients(plane: Plane) -> float:
 @kernel(fastmath=True)
 def _add_forward_differences(pixels: np.ndarray, top: int, bottom: int, sums: np.ndarray) -> None:
     rows, columns = pixels.shape
+    downs, acrosses = np.zeros(columns - 1, float32), np.zeros(columns - 1, float32)
+    lengths = np.zeros(columns - 1, float32)
     for i in range(top, bottom):
         inner = i + 1 < rows
         row, below = pixels[i], pixels[i + inner]
-        downs, acrosses, lengths = 0.0, 0.0, 0.0
         for j in range(columns - 1):
             down = (float32(below[j]) - float32(row[j])) ** 2
             across = (float32(row[j + 1]) - float32(row[j])) ** 2
-            downs += np.float64(down)
-            acrosses += np.float64(across)
-            lengths += np.sqrt(down + across)
-        sums[0] += downs + (float32(below[-1]) - float32(row[-1])) ** 2
-        sums[1] += acrosses
-        sums[2] += lengths * inner
+            downs[j] += down
+            acrosses[j] += across
+            lengths[j] = np.sqrt(down + across)
+        total = 0.0  # in its own loop, as a float64 would halve the lanes of the one above
+        for j in range(columns - 1):
+            total += lengths[j]
+        sums[0] += (float32(below[-1]) - float32(row[-1])) ** 2
+        sums[2] += total * inner
+        if (bottom - i) % _EXACT_RUN == 1:
+            for j in range(columns - 1):
+                sums[0] += downs[j]
+                sums[1] += acrosses[j]
+                downs[j] = acrosses[j] = 0
 
 
 @kernel(fastmath=True)

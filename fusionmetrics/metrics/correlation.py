@@ -111,10 +111,11 @@ def _decibels(peak: float, error: float) -> float:
 
 def _correlation(triple: Triple, x: np.ndarray, y: np.ndarray) -> float:
     _, covariance = _moments(triple)
-    spread = x @ covariance @ x
-    if spread <= 1e-14 * (abs(x) @ covariance.diagonal()):  # only rounding is left
+    both = np.array([x, y])
+    (spread, together), (_, other_spread) = both.dot(covariance).dot(both.T).tolist()
+    if spread <= 1e-14 * abs(x).dot(covariance.diagonal()):  # only rounding is left
         raise Undefined("the fused image differs from a source by a constant, or not at all")
-    return min(max(x @ covariance @ y / math.sqrt(spread * (y @ covariance @ y)), -1), 1)
+    return min(max(together / np.sqrt(spread * other_spread), -1), 1)
 
 
 def _squared_errors(triple: Triple) -> np.ndarray:

@@ -11,9 +11,8 @@ from fusionmetrics.citations import Citation
 from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric
 from fusionmetrics.numerics.elementary import larger, log1p
-from fusionmetrics.numerics.filters import filter_valid, gaussian
+from fusionmetrics.numerics.filters import Taps, filter_and_halve, gaussian
 from fusionmetrics.numerics.moments import (
-    Taps,
     covariance,
     fused_moments,
     kept_source_moments,
@@ -91,11 +90,7 @@ def _levels(triple: Triple) -> Iterator[tuple[Triple, Taps]]:
         yield triple, taps
 
 
-def _reduce(taps: Taps, pixels: np.ndarray) -> np.ndarray:
-    return filter_valid(pixels, taps)[::2, ::2].copy()
-
-
-_REDUCTIONS = [partial(_reduce, taps) for taps in _WINDOWS[1:]]
+_REDUCTIONS = [partial(filter_and_halve, taps=taps) for taps in _WINDOWS[1:]]
 
 
 def _tile_information(triple: Triple, taps: Taps, tile: Tile) -> np.ndarray:

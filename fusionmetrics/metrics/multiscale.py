@@ -102,7 +102,9 @@ def _desired(sources: Sources, tile: Tile) -> np.ndarray:
     plain = source_moments(sources, tile, (1.0,) * _SIDE, True).reshape(5, -1)
     weighted = source_moments(sources, tile, WANG.taps, True).reshape(5, -1)
     out = np.empty((4, *tile.shape))
-    _find_desired(plain, weighted, np.empty((2, plain.shape[1]), float32), out.reshape(4, -1))
+    lengths, weights = np.empty((2, 2, plain.shape[1]), float32)
+    _weigh_sources(plain, np.empty_like(lengths[0]), lengths, weights)
+    _find_desired(plain, weighted, lengths, weights, out.reshape(4, -1))
     return out
 
 
@@ -116,27 +118,39 @@ def _squared_lengths(sums: np.ndarray, j: int) -> tuple[float, float, float]:
 
 
 @kernel
+def _weigh_sources(
+    plain: np.ndarray, powers: np.ndarray, lengths: np.ndarray, weights: np.ndarray
+) -> None:
+    """In short loops, since the processor cannot overlap the steps of one long chain."""
+    for j in range(len(powers)):
+        aa, bb, both = _squared_lengths(plain, j)
+        length_a, length_b = np.sqrt(float32(aa)), np.sqrt(float32(bb))
+        lengths[0, j], lengths[1, j] = length_a + float32(0.001), length_b + float32(0.001)
+        powers[j] = (np.sqrt(float32(both)) + _EPSILON) / (length_a + length_b + _EPSILON)
+    for j in range(len(powers)):
+        powers[j] = smaller(tan_of_right_angles(smaller(powers[j], ONE)), float32(10))
+    for source in range(2):
+        for j in range(len(powers)):
+            weights[source, j] = powers[j] * log(lengths[source, j] * float32(1 / _SIDE))
+        for j in range(len(powers)):
+            weights[source, j] = exp(weights[source, j]) + _EPSILON
+
+
+@kernel
 def _find_desired(
-    plain: np.ndarray, weighted: np.ndarray, mix: np.ndarray, out: np.ndarray
+    plain: np.ndarray,
+    weighted: np.ndarray,
+    lengths: np.ndarray,
+    weights: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     for j in range(plain.shape[1]):
         aa, bb, both = _squared_lengths(plain, j)
-        length_a, length_b = np.sqrt(float32(aa)), np.sqrt(float32(bb))
-        consistency = (np.sqrt(float32(both)) + _EPSILON) / (length_a + length_b + _EPSILON)
-        power = smaller(tan_of_right_angles(smaller(consistency, ONE)), float32(10))
-        length_a, length_b = length_a + float32(0.001), length_b + float32(0.001)
-        weight_a = exp(power * log(length_a * float32(1 / _SIDE))) + _EPSILON
-        weight_b = exp(power * log(length_b * float32(1 / _SIDE))) + _EPSILON
         # Only the ratio of α to β matters, since the patch is rescaled.
-        longest = larger(length_a, length_b)
-        mix[0, j] = weight_a * length_b / (weight_b * length_a)
-        mix[1, j] = longest
-    for j in range(plain.shape[1]):
-        aa, bb, both = _squared_lengths(plain, j)
-        ratio = np.float64(mix[0, j])
+        ratio = np.float64(weights[0, j] * lengths[1, j] / (weights[1, j] * lengths[0, j]))
         # In this form, opposite patches cancel exactly.
         squared = (ratio - 1) * (ratio * aa - bb) + ratio * both
-        beta = mix[1, j] / np.sqrt(squared) if squared > 0 else 0.0
+        beta = larger(lengths[0, j], lengths[1, j]) / np.sqrt(squared) if squared > 0 else 0.0
         alpha = ratio * beta
         a, b = weighted[0, j], weighted[1, j]
         # A flat patch may get a huge factor, which must not multiply its rounding noise.

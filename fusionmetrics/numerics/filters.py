@@ -7,39 +7,48 @@ it does. Where a metric branches on a moment that is 0 but for rounding, it bran
 from functools import cache
 
 import numpy as np
+from numpy import uint64
 
 from fusionmetrics.compiling import kernel
+from fusionmetrics.numerics.elementary import larger
 from fusionmetrics.numerics.tiles import REPLICATE, ZEROS, Tile, assemble, read, window_grid
+
+Taps = tuple[float, ...]
+_PAIRS_AT_ONCE = 5  # of taps; more would not stay in registers
 
 
 @cache
-def gaussian(size: int, sigma: float) -> tuple[float, ...]:
+def gaussian(size: int, sigma: float) -> Taps:
     """The taps of a Gaussian window that sums to 1."""
     taps = np.exp(-0.5 * ((np.arange(size) - (size - 1) / 2) / sigma) ** 2)
     return tuple(taps / taps.sum())
 
 
-def filter_valid(pixels: np.ndarray, taps: tuple[float, ...]) -> np.ndarray:
-    """Correlate an image with taps ⊗ taps wherever they fit."""
+def filter_and_halve(pixels: np.ndarray, taps: Taps) -> np.ndarray:
+    """Correlate an image with taps ⊗ taps wherever they fit. Keep even rows and columns."""
 
     def filter_tile(tile: Tile) -> np.ndarray:
-        return filter_patch(read(pixels, tile.under_windows(len(taps)), ZEROS, np.float64), taps)
+        windows = Tile(2 * tile.top, 2 * tile.left, 2 * tile.rows - 1, 2 * tile.columns - 1)
+        patch = read(pixels, windows.under_windows(len(taps)), ZEROS, np.float64)
+        return filter_patch(patch, taps, row_step=2)[:, ::2]
 
-    return assemble(window_grid(pixels.shape, len(taps)), filter_tile, np.float64)
+    shape = tuple((n + 1) // 2 for n in window_grid(pixels.shape, len(taps)))
+    return assemble(shape, filter_tile, np.float64)
 
 
-def filter_patch(patch: np.ndarray, taps: tuple[float, ...]) -> np.ndarray:
-    return filter_products(patch[None], ((0, -1),), taps)[0]
+def filter_patch(patch: np.ndarray, taps: Taps, row_step: int = 1) -> np.ndarray:
+    return filter_products(patch[None], ((0, -1),), taps, row_step)[0]
 
 
 def filter_products(
-    patches: np.ndarray, factors: tuple[tuple[int, int], ...], taps: tuple[float, ...]
+    patches: np.ndarray, factors: tuple[tuple[int, int], ...], taps: Taps, row_step: int = 1
 ) -> np.ndarray:
     """Filter the product of each listed pair of patches. A second factor of −1 stands for 1."""
-    _, rows, columns = patches.shape
-    out = np.empty((len(factors), *window_grid((rows, columns), len(taps))))
-    scratch = np.empty((rows + 1) * columns)
-    _filter_products(patches.reshape(len(patches), -1), _array(factors), _array(taps), scratch, out)
+    rows, columns = window_grid(patches.shape[1:], len(taps))
+    out = np.empty((len(factors), -(-rows // row_step), columns))
+    product, down = np.empty(patches[0].size), np.empty(patches.shape[2])
+    flat = patches.reshape(len(patches), -1)
+    _filter_products(flat, _array(factors), *_grouped(taps), row_step, product, down, out)
     return out
 
 
@@ -57,49 +66,60 @@ def halve(pixels: np.ndarray) -> np.ndarray:
 _array = cache(np.array)
 
 
+@cache
+def _grouped(taps: Taps) -> tuple[float, tuple[Taps, ...]]:
+    """The middle tap, and those before it in equal groups. A tuple's length is compiled in."""
+    half = len(taps) // 2
+    size = max(n for n in range(1, _PAIRS_AT_ONCE + 1) if half % n == 0)
+    return float(taps[half]), tuple(
+        tuple(map(float, taps[k : k + size])) for k in range(0, half, size)
+    )
+
+
 @kernel(inline=True, strict=True)
 def _correlate(
-    source: np.ndarray, start: int, stride: int, taps: np.ndarray, out: np.ndarray
+    source: np.ndarray, stride: int, middle: float, groups: tuple[Taps, ...], out: np.ndarray
 ) -> None:
-    """out[j] = Σ taps[k] · source[start + k · stride + j], three pairs of taps to a pass."""
-    half = len(taps) // 2
-    weight, middle = taps[half], source[start + half * stride :]
-    for k in range(0, half, 3):
-        w0, x0, y0 = _tap_pair(source, start, stride, taps, k)
-        w1, x1, y1 = _tap_pair(source, start, stride, taps, k + 1)
-        w2, x2, y2 = _tap_pair(source, start, stride, taps, k + 2)
+    """out[j] = Σ taps[k] · source[k · stride + j], with one pass for each group."""
+    size = len(groups[0])
+    centre = len(groups) * size * stride
+    for number in range(len(groups)):
+        weights = groups[number]
         for j in range(len(out)):
-            total = middle[j] * weight if k == 0 else out[j]
-            out[j] = total + (x0[j] + y0[j]) * w0 + (x1[j] + y1[j]) * w1 + (x2[j] + y2[j]) * w2
-
-
-@kernel(inline=True)
-def _tap_pair(
-    source: np.ndarray, start: int, stride: int, taps: np.ndarray, k: int
-) -> tuple[float, np.ndarray, np.ndarray]:
-    weight = taps[k] if k < len(taps) // 2 else 0.0
-    k = k if k < len(taps) // 2 else 0
-    return weight, source[start + k * stride :], source[start + (len(taps) - 1 - k) * stride :]
+            # Unsigned indices cannot count from the end, so the loop vectorises.
+            total = source[uint64(centre + j)] * middle if number == 0 else out[j]
+            for k in range(size):
+                near = (number * size + k) * stride
+                pair = source[uint64(near + j)] + source[uint64(2 * centre - near + j)]
+                total += pair * weights[k]
+            out[j] = total
 
 
 @kernel(strict=True)
 def _filter_products(
-    patches: np.ndarray, factors: np.ndarray, taps: np.ndarray, scratch: np.ndarray, out: np.ndarray
+    patches: np.ndarray,
+    factors: np.ndarray,
+    middle: float,
+    groups: tuple[Taps, ...],
+    row_step: int,
+    product: np.ndarray,
+    down: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    rows, columns = out.shape[1] + len(taps) - 1, out.shape[2] + len(taps) - 1
-    down = scratch[rows * columns :]
+    columns = len(down)
+    window_rows = columns - out.shape[2] + 1
     for layer in range(len(factors)):
         first, second = patches[factors[layer, 0]], patches[factors[layer, 1]]
-        is_product = factors[layer, 1] >= 0
-        for i in range(rows):
-            if is_product:
-                x, y, product = first[i * columns :], second[i * columns :], scratch[i * columns :]
-                for j in range(columns):
-                    product[j] = x[j] * y[j]
-            top = i + 1 - len(taps)
-            if top >= 0:
-                _correlate(scratch if is_product else first, top * columns, columns, taps, down)
-                _correlate(down, 0, 1, taps, out[layer, top])
+        source = product if factors[layer, 1] >= 0 else first
+        multiplied = 0 if factors[layer, 1] >= 0 else len(first)
+        for i in range(out.shape[1]):
+            needed = (i * row_step + window_rows) * columns
+            for j in range(needed - multiplied):
+                at = uint64(multiplied + j)
+                product[at] = first[at] * second[at]
+            multiplied = larger(multiplied, needed)
+            _correlate(source[i * row_step * columns :], columns, middle, groups, down)
+            _correlate(down, 1, middle, groups, out[layer, i])
 
 
 @kernel

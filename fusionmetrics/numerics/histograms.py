@@ -7,6 +7,8 @@ from fusionmetrics.numerics.tiles import sum_bands
 from fusionmetrics.numerics.triple import Plane, Triple, shared
 
 LEVELS = 256
+# n log₂ n for the small counts that fill a joint histogram.
+_TERMS = np.arange(1024) * np.log2(np.arange(1024).clip(1))
 
 
 def stretch(pixels: np.ndarray) -> np.ndarray:
@@ -44,15 +46,14 @@ def source_joint_histograms(triple: Triple) -> list[np.ndarray]:
 
 def entropy(weights: np.ndarray) -> float:
     """The entropy in bits of counts or probabilities."""
-    present = np.empty(weights.size)
-    shares = present[: _gather_positive(weights.ravel(), present)]
+    shares = weights[weights > 0]
     shares /= shares.sum()
     return 0.0 - float(np.sum(shares * np.log2(shares)))
 
 
 def mutual_information(joint: np.ndarray) -> float:
-    """In bits, from a joint histogram."""
-    return max(entropy(joint.sum(axis=0)) + entropy(joint.sum(axis=1)) - entropy(joint), 0.0)
+    """In bits, from a joint histogram of counts."""
+    return max(_mutual_information(joint, _TERMS, np.zeros(LEVELS)), 0.0)
 
 
 @kernel
@@ -67,17 +68,29 @@ def _stretch_levels(values: np.ndarray, low: float, span: float, out: np.ndarray
         out[j] = np.int32(255 * (values[j] - low) / span + 0.5)
 
 
-@kernel
-def _gather_positive(weights: np.ndarray, out: np.ndarray) -> int:
-    count = 0
-    for weight in weights:
-        out[np.uint64(count)] = weight
-        count += weight > 0
-    return count
+@kernel(inline=True, strict=True)
+def _term(count: float, terms: np.ndarray) -> float:
+    return terms[np.uint32(np.int32(count))] if count < len(terms) else count * np.log2(count)
+
+
+@kernel(strict=True)
+def _mutual_information(joint: np.ndarray, terms: np.ndarray, columns: np.ndarray) -> float:
+    """The sums are so ordered that a constant image gives exactly 0."""
+    total = of_cells = of_rows = of_columns = 0.0
+    for i in range(LEVELS):
+        row = of_row = 0.0
+        for j in range(LEVELS):
+            row += joint[i, j]
+            columns[j] += joint[i, j]
+            of_row += _term(joint[i, j], terms)
+        total, of_cells, of_rows = total + row, of_cells + of_row, of_rows + _term(row, terms)
+    for column in columns:
+        of_columns += _term(column, terms)
+    return ((of_cells + _term(total, terms)) - (of_rows + of_columns)) / total
 
 
 # An increment must wait for the last one to the same bin. Flat areas would make that every one,
-# so the first kernel keeps four tables, and the second adds up runs of equal pixels.
+# so there are four tables.
 @kernel
 def _count(pixels: np.ndarray, top: int, bottom: int, counts: np.ndarray) -> None:
     values = pixels[top:bottom].ravel()

@@ -3,11 +3,9 @@
 import numpy as np
 
 from fusionmetrics.compiling import kernel
-from fusionmetrics.numerics.filters import filter_products
+from fusionmetrics.numerics.filters import Taps, filter_products
 from fusionmetrics.numerics.tiles import ZEROS, Tile, copy_tile
 from fusionmetrics.numerics.triple import Plane, Sources, Triple, reusable
-
-Taps = tuple[float, ...]
 
 _A, _B, _F, _ONE = 0, 1, 2, -1
 _OF_SOURCES = (_A, _ONE), (_B, _ONE), (_A, _A), (_B, _B), (_A, _B)

@@ -7,9 +7,8 @@ import numpy as np
 
 from fusionmetrics.compiling import kernel
 from fusionmetrics.numerics.elementary import larger, smaller
-from fusionmetrics.numerics.filters import gaussian
+from fusionmetrics.numerics.filters import Taps, gaussian
 from fusionmetrics.numerics.moments import (
-    Taps,
     covariance,
     fused_moments,
     kept_source_moments,

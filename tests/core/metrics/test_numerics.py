@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from fusionmetrics.metrics import perception
 from fusionmetrics.numerics import meyer, tiles
-from fusionmetrics.numerics.filters import filter_valid, gaussian
+from fusionmetrics.numerics.filters import filter_and_halve, filter_patch, gaussian
 from fusionmetrics.numerics.tiles import Tile
 from fusionmetrics.numerics.triple import Plane, Sources
 from fusionmetrics.numerics.window_information import window_scores
@@ -37,10 +37,11 @@ def test_borders_are_numpys(rows, columns, margin, border):
 
 @pytest.mark.parametrize("size", [3, 5, 7, 9, 11, 17, 31])
 def test_filter_is_scipys(size):
-    pixels, taps, half = noise(150, 430), gaussian(size, size / 5), size // 2
+    pixels, taps, half = noise(301, 830), gaussian(size, size / 5), size // 2
     down = ndimage.correlate1d(pixels.astype(float), taps, 0)
     expected = ndimage.correlate1d(down, taps, 1)[half:-half, half:-half]
-    np.testing.assert_allclose(filter_valid(pixels, taps), expected, rtol=1e-14)
+    np.testing.assert_allclose(filter_patch(pixels.astype(float), taps), expected, rtol=1e-14)
+    np.testing.assert_allclose(filter_and_halve(pixels, taps), expected[::2, ::2], rtol=1e-14)
 
 
 @pytest.mark.parametrize("shape", [(3, 4), (57, 120), (131, 801)])
