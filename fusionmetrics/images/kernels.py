@@ -1,8 +1,12 @@
 """One-pass loops over flat arrays. Importing this loads Numba, so it is imported late."""
 
+from typing import Any
+
 import numpy as np
+from numpy import int32
 
 from fusionmetrics.compiling import kernel
+from fusionmetrics.numerics.elementary import larger, smaller
 
 # A value this close to a whole grey level is that level.
 TOLERANCE = 1e-3
@@ -27,14 +31,18 @@ def to_whole_levels(values: np.ndarray, low: float, gain: float, out: np.ndarray
 
 
 @kernel
-def to_fractional_levels(values: np.ndarray, low: float, gain: float, out: np.ndarray) -> bool:
-    """Fill float32 `out`, and say whether every value was a number on 0..255."""
-    hits = 0
+def to_fractional_levels(values: np.ndarray, low: Any, gain: Any, out: np.ndarray) -> bool:
+    """Fill float32 `out`, and say whether every value was a number on 0..255.
+
+    The arithmetic has the precision of `low` and `gain`.
+    """
+    real, outside = type(gain), int32(0)
     for i in range(values.size):
-        level = (values[i] - low) * gain
-        hits += abs(level - 127.5) <= 127.5 + TOLERANCE
-        out[i] = min(max(level, 0.0), 255.0)
-    return hits == values.size
+        level = (real(values[i]) - low) * gain
+        inside = abs(level - real(127.5)) <= real(127.5 + TOLERANCE)
+        outside = int32(outside | int32(not inside))
+        out[i] = smaller(larger(level, real(0)), real(255))
+    return outside == 0
 
 
 @kernel

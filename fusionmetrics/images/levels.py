@@ -107,7 +107,11 @@ def _levels(values: np.ndarray, used: Range, name: str) -> np.ndarray:
     if to_whole_levels(flat, low, gain, whole.ravel()):
         return whole
     pixels = np.empty(values.shape, np.float32)
-    if to_fractional_levels(flat, low, gain, pixels.ravel()):
+    # Float32 is twice as quick, but rounding `low` would shift a narrow range far from 0.
+    precision = (
+        np.float32 if dtype is not np.float64 and low == float(np.float32(low)) else np.float64
+    )
+    if to_fractional_levels(flat, precision(low), precision(gain), pixels.ravel()):
         return pixels
     _judge_overshoot(flat, used, name)
     return whole if to_whole_levels(pixels.ravel(), 0.0, 1.0, whole.ravel()) else pixels
