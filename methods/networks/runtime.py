@@ -100,6 +100,16 @@ def to_array(image: Tensor) -> NDArray[np.float64]:
     return image[0, 0].cpu().numpy().astype(np.float64)
 
 
+def empty_map(shape: tuple[int, ...], like: Tensor) -> Tensor:
+    """N×C×H×W, channels last, with the type and device of `like`."""
+    count, channels, *size = shape
+    if not like.is_cpu:
+        return like.new_empty((count, *size, channels)).permute(0, 3, 1, 2)
+    # Unlike PyTorch, NumPy asks for huge pages, which a large map fills much sooner.
+    values = np.empty((count, *size, channels), like.new_empty(0).numpy().dtype)
+    return torch.from_numpy(values).permute(0, 3, 1, 2)
+
+
 class Tile(NamedTuple):
     """Indices of the last two axes: `image[outer][inner]` is `image[core]`."""
 
@@ -133,6 +143,6 @@ def tiled(function: Callable[..., Tensor], *images: Tensor, reach: int, side: in
     for tile in tiles(images[0].shape, side, reach):
         part = function(*(image[tile.outer] for image in images))[tile.inner]
         if result is None:
-            result = part.new_empty((*part.shape[:-2], *images[0].shape[-2:]))
+            result = empty_map((*part.shape[:2], *images[0].shape[2:]), part)
         result[tile.core] = part
     return result  # type: ignore[return-value]

@@ -13,7 +13,7 @@ from fusionmetrics.methods.weights import WeightFile
     citation="Tang, Deng, Ma, Huang and Ma, IEEE/CAA J. Automatica Sinica 9(12), 2022",
     scale=1,
     trained_on=("msrs",),
-    bytes_per_pixel=1900,
+    bytes_per_pixel=750,
     parameters=126_609,
     weights=WeightFile(
         folder="SuperFusion",

@@ -1,23 +1,31 @@
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
+from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_pytorch
 from fusionmetrics.methods.networks.layers import leaky, side_by_side, squash
 
 WIDTH = 32
 SLOPE = 0.01
+TILE = 256
+BAND = 1024  # rows swept sideways at a time: a longer column leaves the cache
 
 # The axis that each direction travels along, and whether it starts at the far end.
 DIRECTIONS = {"up": (2, True), "right": (3, False), "down": (2, False), "left": (3, True)}
 
 
-class Sweep(nn.Module):
-    """h ← max(0, gain·h + bias + x) along rows and columns, in four directions."""
+class SweepAndConvolve(nn.Module):
+    """h ← max(0, gain·h + bias + x) in four directions, then `conv` of the four side by side.
 
-    def __init__(self, checkpoint: Checkpoint, prefix: str) -> None:
+    The convolution is summed direction by direction, so only one swept map exists at a time.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, prefix: str, conv: nn.Module) -> None:
         super().__init__()
         names = [f"{prefix}.{direction}_weight" for direction in DIRECTIONS]
         self.gains = nn.ParameterList(
@@ -26,18 +34,32 @@ class Sweep(nn.Module):
         self.biases = nn.ParameterList(
             checkpoint.parameter(f"{name}.bias", WIDTH) for name in names
         )
+        self.conv = conv
 
     def forward(self, x: Tensor) -> Tensor:
-        swept = side_by_side(x, x, x, x)
-        for part, gain, bias, (axis, backwards) in zip(
-            swept.split(WIDTH, dim=1), self.gains, self.biases, DIRECTIONS.values(), strict=True
+        total, swept = runtime.empty_map(x.shape, x), runtime.empty_map(x.shape, x)
+        total.copy_(self.conv.get_parameter("bias").view(WIDTH, 1, 1))
+        kernels = self.conv.get_parameter("weight").split(WIDTH, dim=1)
+        for kernel, gain, bias, (axis, backwards) in zip(
+            kernels, self.gains, self.biases, DIRECTIONS.values(), strict=True
         ):
-            gain, bias = gain.view(WIDTH, 1), bias.view(WIDTH, 1)
-            lines = part.unbind(axis)[:: -1 if backwards else 1]
-            lines[0].relu_()
-            for previous, line in pairwise(lines):
-                line.add_(bias).addcmul_(gain, previous).relu_()
-        return swept
+            for band in swept.copy_(x).split(BAND if axis == 3 else x.shape[2], dim=2):
+                _sweep(
+                    band.unbind(axis)[:: -1 if backwards else 1],
+                    gain.view(WIDTH, 1),
+                    bias.view(WIDTH, 1),
+                )
+            for tile in runtime.tiles(x.shape, TILE, 1):
+                total[tile.core] += functional.conv2d(swept[tile.outer], kernel, padding=1)[
+                    tile.inner
+                ]
+        return total
+
+
+def _sweep(lines: Sequence[Tensor], gain: Tensor, bias: Tensor) -> None:
+    lines[0].relu_()
+    for previous, line in pairwise(lines):
+        line.add_(bias).addcmul_(gain, previous).relu_()
 
 
 class SuperFusion(nn.Module):
@@ -55,20 +77,22 @@ class SuperFusion(nn.Module):
 
         self.infrared = chain("encoder_ir", 1, 8, 16, 16, WIDTH)
         self.visible = chain("encoder_vi", 1, 8, 16, 16, WIDTH)
+        self.enter = conv("SAM.conv_in", 2 * WIDTH, WIDTH)
+        self.first = SweepAndConvolve(checkpoint, "SAM.irnn1", conv("SAM.conv2", 4 * WIDTH, WIDTH))
+        self.second = SweepAndConvolve(checkpoint, "SAM.irnn2", conv("SAM.conv3", 4 * WIDTH, WIDTH))
         # The authors' program skips the sigmoid meant to end this, so the mask is unbounded.
-        self.mask = nn.Sequential(
-            conv("SAM.conv_in", 2 * WIDTH, WIDTH),
-            Sweep(checkpoint, "SAM.irnn1"),
-            conv("SAM.conv2", 4 * WIDTH, WIDTH),
-            Sweep(checkpoint, "SAM.irnn2"),
-            leaky([conv("SAM.conv3", 4 * WIDTH, WIDTH)], SLOPE),
-            conv("SAM.conv_out", WIDTH, WIDTH),
-        )
+        self.mask = nn.Sequential(nn.LeakyReLU(SLOPE), conv("SAM.conv_out", WIDTH, WIDTH))
         self.decoder = chain("decoder", WIDTH, 16, 16, 8).append(conv("decoder.3", 8, 1))
 
     def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
-        a, b = self.infrared(infrared), self.visible(visible)
-        return squash(self.decoder(torch.lerp(b, a, self.mask(side_by_side(a, b)))))
+        a = runtime.tiled(self.infrared, infrared, reach=4, side=TILE)
+        b = runtime.tiled(self.visible, visible, reach=4, side=TILE)
+        x = runtime.tiled(lambda *both: self.enter(side_by_side(*both)), a, b, reach=1, side=TILE)
+        x = self.first(x)
+        return runtime.tiled(self._decode, a, b, self.second(x), reach=5, side=TILE)
+
+    def _decode(self, a: Tensor, b: Tensor, attention: Tensor) -> Tensor:
+        return squash(self.decoder(torch.lerp(b, a, self.mask(attention))))
 
 
 def build(weights: Path) -> SuperFusion:

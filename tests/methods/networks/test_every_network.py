@@ -38,6 +38,7 @@ def test_smallest_and_odd_sizes_twice(method, checkpoint):
     [
         ("densefuse", (45, 51), 24),
         ("u2fusion", (45, 51), 24),
+        ("superfusion", (45, 51), 16),
         ("dlf", (139, 147), 7),
         ("swinfusion", (11, 245), 11),
         ("swinfusion", (245, 11), 11),
@@ -48,6 +49,7 @@ def test_tiles_do_not_change_the_result(method, shape, tile, checkpoint, monkeyp
     a, b = noise(*shape) / 255 * declared.scale
     whole = declared.function(a, b, weights=checkpoint(method))
     monkeypatch.setattr(module_of(method), "TILE", tile)
+    monkeypatch.setattr(module_of("superfusion"), "BAND", tile)
     tiled = declared.function(a, b, weights=checkpoint(method))
     assert np.abs(tiled - whole).max() < 1e-5 * declared.scale
 
