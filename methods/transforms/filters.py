@@ -1,5 +1,7 @@
 """Separable filters, in float64."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -32,19 +34,31 @@ def correlate_at(
     return result
 
 
-def box_mean(
-    image: np.ndarray, radius: int, padding: Padding | None = None, out: np.ndarray | None = None
-) -> np.ndarray:
-    """The mean over a (2·radius + 1)² window; without `padding`, over its part in the image."""
-    rows, columns = (extend(np.arange(side), radius, padding or "zero") for side in image.shape)
+class Boxes(NamedTuple):
+    """The padded row and column numbers, and 1 over each window's height and width."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    row_shares: np.ndarray
+    column_shares: np.ndarray
+
+
+def boxes(shape: tuple[int, ...], radius: int, padding: Padding | None = None) -> Boxes:
+    """The (2·radius + 1)² windows; without `padding`, their parts in the image."""
+    rows, columns = (extend(np.arange(side), radius, padding or "zero") for side in shape)
     window = np.ones(2 * radius + 1)
     row_shares, column_shares = (
         1 / np.convolve((side != NOTHING) | bool(padding), window, "valid")
         for side in (rows, columns)
     )
-    image = np.ascontiguousarray(image, np.float64)
-    result = np.empty(image.shape) if out is None else out
-    _box(image, rows, columns, row_shares, column_shares, np.zeros(image.shape[1] + 1), result)
+    # Unsigned indices need no test for a negative one. NOTHING becomes the spare zero at the end.
+    return Boxes(rows, (columns % (shape[1] + 1)).astype(np.uint32), row_shares, column_shares)
+
+
+def box_mean(image: np.ndarray, radius: int, padding: Padding) -> np.ndarray:
+    """The mean over a (2·radius + 1)² window."""
+    image, result = np.ascontiguousarray(image, np.float64), np.empty(image.shape)
+    _box(image, boxes(image.shape, radius, padding), np.zeros(image.shape[1] + 1), result)
     return result
 
 
@@ -92,29 +106,28 @@ def _correlate(
                 result[y, x] = across[x * step]
 
 
+@kernel(inline=True)
+def slide(down: np.ndarray, windows: Boxes, y: int, line: np.ndarray) -> None:
+    """Row `y` of the windows' means, from their column sums, which end in a spare zero."""
+    columns, column_shares, share = windows.columns, windows.column_shares, windows.row_shares[y]
+    reach = len(columns) - len(line)
+    total, entering = 0.0, columns[reach:]
+    for x in range(reach):
+        total += down[columns[x]]
+    for x in range(len(line)):
+        new = down[entering[x]]
+        line[x] = (total + new) * (share * column_shares[x])
+        total += new - down[columns[x]]
+
+
 @kernel
-def _box(
-    image: np.ndarray,
-    rows: np.ndarray,
-    columns: np.ndarray,
-    row_shares: np.ndarray,
-    column_shares: np.ndarray,
-    down: np.ndarray,
-    result: np.ndarray,
-) -> None:
+def _box(image: np.ndarray, windows: Boxes, down: np.ndarray, result: np.ndarray) -> None:
+    rows = windows.rows
     reach = len(rows) - len(image)
     for y in range(-reach, len(image)):
         if rows[y + reach] != NOTHING:
             _add(down, 1.0, image[rows[y + reach]])
-        if y < 0:
-            continue
-        total = 0.0
-        for x in range(reach):
-            total += down[columns[x]]
-        line, entering, share = result[y], columns[reach:], row_shares[y]
-        for x in range(len(line)):
-            new = down[entering[x]]
-            line[x] = (total + new) * (share * column_shares[x])
-            total += new - down[columns[x]]
-        if rows[y] != NOTHING:
-            _add(down, -1.0, image[rows[y]])
+        if y >= 0:
+            slide(down, windows, y, result[y])
+            if rows[y] != NOTHING:
+                _add(down, -1.0, image[rows[y]])
