@@ -13,7 +13,7 @@ from fusionmetrics.methods.training import weight_file
 
 TILE = 256
 REACH = 10  # three chained 3×3 layers in each of two blocks, and four in the decoder
-KEPT_BYTES = 1 << 30
+KEPT_BYTES = 2 << 30
 
 
 def build(weights: Path) -> GRPAFusion:
