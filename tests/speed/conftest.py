@@ -29,7 +29,7 @@ def seconds_of(call):
 
 
 def rounds_for(seconds):
-    return max(1 if seconds > 3 else 2, min(30, int(0.3 / seconds)))
+    return max(1 if seconds > 10 else 2, min(30, int(0.3 / seconds)))
 
 
 @cache

@@ -38,9 +38,11 @@ def scoring(metrics, kind="natural", shape=VGA):
     return partial(fm.score, a, b, fused=fused, metrics=metrics, data_range=data_range(kind))
 
 
-def test_the_unit_once_freed_memory_is_kept(compare, unit_seconds):
-    scoring("en")()
-    compare(unit(VGA), unit_seconds, "unit")
+@pytest.mark.parametrize(("metrics", "budget"), [*BUDGETS.items(), *SETS.values()])
+def test_budget_in_the_quicker_unit(compare, metrics, budget):
+    """Once a kernel has run, scikit-image has no page faults, and the unit is half as long."""
+    scoring(metrics)()
+    compare(scoring(metrics), unit(VGA), "quicker unit", budget)
 
 
 @grid()

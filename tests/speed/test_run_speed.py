@@ -7,7 +7,7 @@ from itertools import count
 
 import pytest
 from made_datasets import photographs
-from speed_inputs import SIZES, data_range, grid
+from speed_inputs import READY, SIZES, data_range, grid
 
 import fusionmetrics as fm
 from fusionmetrics.benchmark import run
@@ -16,7 +16,6 @@ from fusionmetrics.methods import methods, resolve
 
 METHODS = ["dwt", "dct", "average"]
 PAIRS = {"256x256": 16, "640x480": 6, "1280x1024": 2, "12MP": 1}
-READY = [id for id, method in methods().items() if not method.missing_weights]
 
 
 @pytest.fixture

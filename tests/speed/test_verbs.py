@@ -10,13 +10,11 @@ from itertools import count
 import pytest
 from made_datasets import photographs
 from shared_files import needs_shared
-from speed_inputs import SIZES, at_home, data_range, grid
+from speed_inputs import READY, SIZES, at_home, data_range, grid
 
 import fusionmetrics as fm
-from fusionmetrics.methods import methods
 
 VGA = SIZES["640x480"]
-READY = [id for id, method in methods().items() if not method.missing_weights]
 
 
 def python(*arguments, **variables):

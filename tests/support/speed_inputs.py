@@ -8,6 +8,8 @@ from PIL import Image
 from skimage import data
 from skimage.metrics import structural_similarity
 
+from fusionmetrics.methods import methods
+
 SIZES = {
     "256x256": (256, 256),
     "640x480": (480, 640),
@@ -16,6 +18,7 @@ SIZES = {
 }
 KINDS = ("natural", "medical", "colour", "16-bit", "float")
 HOME = "natural", "640x480"
+READY = [id for id, method in methods().items() if not method.missing_weights]
 
 
 def grid(quick=lambda kind, size: kind == HOME[0] or size == HOME[1]):
