@@ -42,7 +42,7 @@ def scoring(metrics, kind="natural", shape=VGA):
 def test_budget_in_the_quicker_unit(compare, metrics, budget):
     """Once a kernel has run, scikit-image has no page faults, and the unit is half as long."""
     scoring(metrics)()
-    compare(scoring(metrics), unit(VGA), "quicker unit", budget)
+    compare(scoring(metrics), partial(unit(VGA)), "quicker unit", budget)  # so it is timed anew
 
 
 @grid()
