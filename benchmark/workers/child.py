@@ -13,6 +13,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
+from fusionmetrics.allocator import keep_freed_memory
 from fusionmetrics.benchmark.workers.messages import Job, Task
 
 _PR_SET_PDEATHSIG = 1
@@ -21,6 +22,7 @@ _PR_SET_PDEATHSIG = 1
 def serve() -> None:
     """Answer a `Job` with whether it is accepted, and a `Task` with its outcomes."""
     born = time.time()
+    keep_freed_memory()
     if sys.platform == "linux":
         # Unlike the thread below, this also ends a method that hangs without releasing the GIL.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -3,12 +3,10 @@
 Importing this module loads PyTorch.
 """
 
-import ctypes
 import os
-import platform
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -18,6 +16,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from fusionmetrics.allocator import keep_freed_memory
 from fusionmetrics.errors import InputError
 from fusionmetrics.threads import thread_count
 
@@ -42,7 +41,7 @@ def device(name: str | None = None) -> torch.device:
 @contextmanager
 def computing() -> Iterator[None]:
     """Our thread cap and full, repeatable float32 on a GPU. The caller's settings come back."""
-    _keep_freed_memory()
+    keep_freed_memory()
     threads = torch.get_num_threads()
     torch.set_num_threads(min(threads, thread_count()))
     try:
@@ -57,16 +56,6 @@ def inference() -> Iterator[None]:
     """`computing`, without gradients and whatever autocast the caller has on."""
     with computing(), torch.inference_mode(), torch.autocast(device().type, enabled=False):
         yield
-
-
-@cache
-def _keep_freed_memory() -> None:
-    # glibc returns each large block to the system, and the next layer faults it in again.
-    if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        # Older versions refuse the larger size for mmap, and keep the smaller.
-        for parameter, size in product((trim_threshold, mmap_threshold), (1 << 25, 1 << 30)):
-            ctypes.CDLL(None).mallopt(parameter, size)
 
 
 def load(build: Callable[[Path], Network], weights: Path) -> Network:
