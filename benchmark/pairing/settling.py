@@ -40,6 +40,8 @@ def settle(volumes: Mapping[str, list[Plane]], role: str, options: ReadOptions) 
         elif deep and len(planes) > 1:
             _check_range(planes, given)
         elif deep:
+            # Judging a lone image's range would otherwise double the time spent on its file.
+            planes = [planes[0].decoded_once()] if len(volumes) == 1 else planes
             loose += planes
         data_range = given if deep and not window else None
         images[name] = [ImageRef(plane, data_range, window) for plane in planes]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +56,10 @@ class Plane:
         with reading(self.path):
             return self.decode()
 
+    def decoded_once(self) -> "Plane":
+        """The same plane, which keeps its values. A pickled copy reads the file again."""
+        return replace(self, decode=_Remembered(self.decode))
+
     def read(self, data_range: Range | None, window: Range | None, *, alone: bool = True) -> Image:
         """The image through the window if there is one, else by the range rules."""
         values = self.values()
@@ -66,6 +71,17 @@ class Plane:
             if is_eight_bit(values.dtype):
                 image = replace(image, dtype=values.dtype)  # so that it is fused to 8 bits
         return replace(image, pixels=255 - image.pixels) if self.inverted else image
+
+
+class _Remembered:
+    def __init__(self, decode: Callable[[], np.ndarray]) -> None:
+        self._decode, self._values = decode, cache(decode)
+
+    def __call__(self) -> np.ndarray:
+        return self._values()
+
+    def __reduce__(self) -> tuple[type, tuple[Callable[[], np.ndarray]]]:
+        return partial, (self._decode,)
 
 
 @contextmanager

@@ -215,3 +215,14 @@ def test_a_reference_travels_and_its_digest_follows_content_and_settings(tmp_pat
     assert reference("y.png", 1, data_range=4095).digest() == digest
     assert reference("x.png", 1, data_range=16383).digest() != digest
     assert reference("x.png", 2, data_range=4095).digest() != digest
+
+
+def test_a_lone_16_bit_image_is_decoded_once_and_travels_without_its_pixels(tmp_path):
+    deep = np.random.default_rng(0).integers(0, 65536, (200, 200), np.uint16)
+    a, b = save(tmp_path / "a.png", deep), save(tmp_path / "b.png", deep.T.copy())
+    (pair,) = pair_sources(a, b, ReadOptions()).pairs
+    sent = pickle.dumps(pair.a)
+    assert len(sent) < deep.nbytes / 10
+    np.testing.assert_allclose(pickle.loads(sent).read().pixels, deep / 257, rtol=1e-6)
+    a.unlink()
+    np.testing.assert_allclose(pair.a.read().pixels, deep / 257, rtol=1e-6)
