@@ -4,13 +4,16 @@ A map is a tensor of H·W tokens. Windows do not overlap, so a block updates the
 few windows at a time, and its intermediates stay in the processor's cache.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.checkpoints import Checkpoint
+from fusionmetrics.threads import thread_map
 
 FEATURES = 60
 HEADS = 6
@@ -103,10 +106,18 @@ class Blocks(nn.Module):
 
     def forward(self, layouts: list[list[Windows]], *maps: Tensor) -> None:
         """`layouts` holds the plain and the shifted windows, which the blocks use in turn."""
+        # Each step is too small for PyTorch's threads to gain from, so ours share out the batches.
+        shares = torch.get_num_threads() if maps[0].is_cpu else 1
         for index, streams in enumerate(self.blocks):
-            for tokens, mask in layouts[index % 2]:
-                inputs = [tokens_map.index_select(0, tokens) for tokens_map in maps]
-                normed = [stream.norm(x) for stream, x in zip(streams, inputs, strict=True)]
-                for stream, x, target in zip(streams, inputs, maps, strict=True):
-                    target.index_copy_(0, tokens, stream(x, normed, mask))
-                    normed.reverse()
+            batches = layouts[index % 2]
+            thread_map(partial(_update, streams, maps), (batches[i::shares] for i in range(shares)))
+
+
+def _update(streams: list[Stream], maps: tuple[Tensor, ...], batches: list[Windows]) -> None:
+    with runtime.inference():  # PyTorch's modes belong to a thread
+        for tokens, mask in batches:
+            inputs = [tokens_map.index_select(0, tokens) for tokens_map in maps]
+            normed = [stream.norm(x) for stream, x in zip(streams, inputs, strict=True)]
+            for stream, x, target in zip(streams, inputs, maps, strict=True):
+                target.index_copy_(0, tokens, stream(x, normed, mask))
+                normed.reverse()
