@@ -30,7 +30,8 @@ ZHENG = Citation(
     "Information Fusion",
     "10.1016/j.inffus.2005.04.003",
 )
-_EXACT_RUN = 256  # float32 holds the sum of this many squared 8-bit differences exactly
+# Rows summed in float32: exact for 8-bit images, and within 1e-6 for others.
+_FLOAT32_ROWS = 64
 
 
 @metric("SF", "Spatial frequency", citation=ESKICIOGLU, range=POSITIVE, min_size=2)
@@ -159,7 +160,7 @@ def _add_forward_differences(pixels: np.ndarray, top: int, bottom: int, sums: np
             total += lengths[j]
         sums[0] += (float32(below[-1]) - float32(row[-1])) ** 2
         sums[2] += total * inner
-        if (bottom - i) % _EXACT_RUN == 1:
+        if (bottom - i) % _FLOAT32_ROWS == 1:
             for j in range(columns - 1):
                 sums[0] += downs[j]
                 sums[1] += acrosses[j]

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
+import fusionmetrics as fm
 from fusionmetrics.metrics import perception
 from fusionmetrics.numerics import meyer, tiles
 from fusionmetrics.numerics.filters import filter_and_halve, filter_patch, gaussian
@@ -93,3 +94,22 @@ def test_leaving_out_invisible_frequencies_gives_the_whole_transforms_result(eye
     assert gains.shape[1] < shape[1] // 2
     bands = perception._filtered(pixels, gains, lambda rows, values: values)
     np.testing.assert_allclose(np.concatenate(bands), expected, rtol=0, atol=1e-12)
+
+
+@pytest.mark.parametrize("rows", [63, 64, 65, 1100])
+def test_the_largest_8_bit_differences_are_summed_exactly(rows):
+    board = (np.indices((rows, 9)).sum(axis=0) % 2 * 255).astype(np.uint8)
+    differences = (rows - 1) * 9 + rows * 8
+    assert fm.sf(board) == np.sqrt(255**2 * differences / board.size)
+
+
+def test_a_constant_result_shares_exactly_no_information():
+    pixels = noise(600, 700)
+    assert fm.mi(pixels, pixels[::-1], fused=np.full_like(pixels, 7)) == 0
+
+
+@pytest.mark.parametrize("level", [187.4466, 244.3246])
+def test_equal_fractional_differences_do_not_pile_up_rounding_errors(level):
+    board = (np.indices((600, 9)).sum(axis=0) % 2 * level).astype(np.float32)
+    expected = level * np.sqrt((599 * 9 + 600 * 8) / board.size)
+    assert fm.sf(board, data_range=255) == pytest.approx(expected, rel=5e-7)
