@@ -4,13 +4,13 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
 
+from fusionmetrics._support.threads import thread_count
 from fusionmetrics.benchmark.plan import Plan
 from fusionmetrics.benchmark.progress import progress
 from fusionmetrics.benchmark.store import Entry, Store
 from fusionmetrics.benchmark.workers.cluster import cluster_pool
 from fusionmetrics.benchmark.workers.dispatch import dispatch, local_pool
 from fusionmetrics.benchmark.workers.messages import Cell, Failed, Fused, Outcome, Task
-from fusionmetrics.threads import thread_count
 
 
 def compute(

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
-from fusionmetrics.benchmark.run_folder import MethodInfo, Run
-from fusionmetrics.benchmark.standings import Standings
+from fusionmetrics.benchmark.ranking import Standings
+from fusionmetrics.benchmark.storage.run_folder import MethodInfo, Run
 from fusionmetrics.tables import Cell, Column, Table
 from fusionmetrics.tables.model import Mark
 

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
-from fusionmetrics.benchmark.run_folder import RECORD, read_record
+from fusionmetrics.benchmark.storage.run_folder import RECORD, read_record
 from fusionmetrics.benchmark.store import STORE, Store
 from fusionmetrics.errors import InputError
 

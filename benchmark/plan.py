@@ -5,19 +5,19 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import NamedTuple
 
+from fusionmetrics._support.file_names import file_names
+from fusionmetrics._support.hashes import digest
+from fusionmetrics._support.names import fold, listed
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.benchmark.entrants import Entrant
-from fusionmetrics.benchmark.file_names import file_names
 from fusionmetrics.benchmark.output import FUSED
 from fusionmetrics.benchmark.pairing import Dataset, ImageRef, Results
-from fusionmetrics.benchmark.run_folder import MethodInfo, MetricInfo, PairInfo
+from fusionmetrics.benchmark.storage.run_folder import MethodInfo, MetricInfo, PairInfo
 from fusionmetrics.benchmark.workers.messages import Input, Job
 from fusionmetrics.benchmark.workers.packing import packed
-from fusionmetrics.hashing import digest
 from fusionmetrics.images.levels import range_for
 from fusionmetrics.methods import Choice
-from fusionmetrics.names import fold, listed
 from fusionmetrics.profiles import Profile
-from fusionmetrics.threads import thread_map
 from fusionmetrics.version import VERSION
 
 
@@ -57,12 +57,12 @@ class Plan:
             for label, folder in file_names(entrants).items()
         }
         self.metrics = {
-            each.key: MetricInfo(each.label, each.direction, each.definition)
+            each.key: MetricInfo(each.label, each.direction, each.revision)
             for each in profile.conventions
         }
         #: What each metric's values are stored under.
         self.metric_keys = {
-            key: digest(key, metric.definition, profile.colour, jpeg, VERSION)[:16]
+            key: digest(key, metric.revision, profile.colour, jpeg, VERSION)[:16]
             for key, metric in self.metrics.items()
         }
 

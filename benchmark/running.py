@@ -7,18 +7,18 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
+from fusionmetrics._support.file_names import file_names
+from fusionmetrics._support.hashes import digest
 from fusionmetrics.benchmark.computing import compute
 from fusionmetrics.benchmark.entrants import Specs, choose, default_methods, line_up
-from fusionmetrics.benchmark.file_names import file_names
 from fusionmetrics.benchmark.inputs import Inputs, PathLike, ResultFolders, result_folders
 from fusionmetrics.benchmark.output import FUSED, Output, check_folder, claim
 from fusionmetrics.benchmark.pairing import ReadOptions
 from fusionmetrics.benchmark.plan import Plan
-from fusionmetrics.benchmark.run_folder import Run, load_run, read_record
+from fusionmetrics.benchmark.storage.run_folder import Run, load_run, read_record
 from fusionmetrics.benchmark.summary import published_files, summarise
 from fusionmetrics.benchmark.workers.messages import Failed
 from fusionmetrics.errors import InputError, InputWarning
-from fusionmetrics.hashing import digest
 from fusionmetrics.images import MAX_PIXELS, DataRange
 from fusionmetrics.images.windows import Window
 from fusionmetrics.profiles import MetricNames, Profile, select

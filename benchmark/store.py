@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fusionmetrics.hashing import content_digest
+from fusionmetrics._support.hashes import content_digest
 
 STORE = ".fusionmetrics"
 

@@ -7,10 +7,11 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from fusionmetrics._support.names import name_list, pair_list
 from fusionmetrics.benchmark.leaderboard import leaderboard
 from fusionmetrics.benchmark.plan import Plan
-from fusionmetrics.benchmark.run_folder import SCORE_COLUMNS, TIME_COLUMNS, Failure, Run, csv_bytes
-from fusionmetrics.benchmark.standings import name_list, pair_list
+from fusionmetrics.benchmark.storage.run_folder import Failure, Run
+from fusionmetrics.benchmark.storage.score_files import SCORE_COLUMNS, TIME_COLUMNS, frame
 from fusionmetrics.benchmark.store import Store
 from fusionmetrics.benchmark.workers.messages import Failed
 from fusionmetrics.version import VERSION
@@ -27,13 +28,13 @@ def summarise(plan: Plan, store: Store, failed: list[Failed], options: Mapping[s
     cells = [(label, pair) for label in plan.methods for pair in plan.pairs]
     name, remarks, times = plan.dataset.name, _Remarks(), []
 
-    def scores() -> Iterator[tuple[tuple[str, ...], float]]:
+    def scores() -> Iterator[tuple[Any, ...]]:
         for label, pair in cells:
             if (label, pair) in reasons:
                 continue
             entry = store.entry(plan.place(pair, label).path)
             if entry.seconds is not None:
-                times.append(((name, label, pair), entry.seconds))
+                times.append((name, label, pair, entry.seconds))
             for note in entry.notes:
                 remarks.add(note, label, pair)
             for metric, key in plan.metric_keys.items():
@@ -41,9 +42,9 @@ def summarise(plan: Plan, store: Store, failed: list[Failed], options: Mapping[s
                 if reason:
                     undefined = f"{plan.metrics[metric].label} is undefined (NaN): {reason}"
                     remarks.add(undefined.rstrip(".") + ".", label, pair)
-                yield (name, label, pair, metric), value
+                yield name, label, pair, metric, value
 
-    scores_csv = csv_bytes(SCORE_COLUMNS, scores())
+    all_scores = frame(SCORE_COLUMNS, scores())
     return Run(
         folder=store.folder,
         dataset=name,
@@ -58,8 +59,8 @@ def summarise(plan: Plan, store: Store, failed: list[Failed], options: Mapping[s
         options=dict(options),
         versions=dict(_versions()),
         identity=plan.identity,
-        scores_csv=scores_csv,
-        times_csv=csv_bytes(TIME_COLUMNS, times),
+        scores=all_scores,
+        times=frame(TIME_COLUMNS, times),
     )
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from fusionmetrics._support.names import look_up
 from fusionmetrics.benchmark.pairing import Dataset, Pair
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.training.data import TrainingData
-from fusionmetrics.names import look_up
 
 HELD_OUT_EVERY = 10
 MOST_HELD_OUT = 32

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fusionmetrics.names import look_up
+from fusionmetrics._support.names import look_up
 
 if TYPE_CHECKING:
     from fusionmetrics.methods import Method

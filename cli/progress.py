@@ -16,7 +16,7 @@ R = TypeVar("R")
 
 def each(work: Callable[[T], R], items: Sequence[T], label: str, parallel: bool = True) -> list[R]:
     """`work` on every item, in order. Only what it returns is kept, so memory stays flat."""
-    from fusionmetrics.threads import thread_map
+    from fusionmetrics._support.threads import thread_map
 
     hidden = len(items) < 2 or not sys.stderr.isatty()
     drawing = threading.Lock()

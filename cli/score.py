@@ -70,8 +70,8 @@ def score(
 def one_method(
     fused: Path, dataset: "Dataset", reading: "ReadOptions"
 ) -> "tuple[Dataset, Results]":
+    from fusionmetrics._support.names import listed
     from fusionmetrics.benchmark.pairing import crop_alike, find_results
-    from fusionmetrics.names import listed
 
     dataset, found = crop_alike(dataset, find_results(fused, dataset, reading))
     if len(found) > 1:

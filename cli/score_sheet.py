@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fusionmetrics._support.names import listed, look_up
 from fusionmetrics.images.image import Range
-from fusionmetrics.names import listed, look_up
 from fusionmetrics.profiles import Profile
 from fusionmetrics.tables import Cell, Column, Table, table_formats
 

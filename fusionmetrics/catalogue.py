@@ -5,15 +5,13 @@ import math
 import pkgutil
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
-from hashlib import sha256
+from functools import cache
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Literal
 
+from fusionmetrics._support.names import look_up
 from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import look_up
 
 Direction = Literal["higher", "lower", "zero"]
 ARROWS: dict[str, str] = {"higher": "↑", "lower": "↓", "zero": "→0"}
@@ -57,6 +55,8 @@ class Convention:
     range: tuple[float, float]
     min_size: int
     citation: Citation | None = None
+    #: Changes only when its numbers do. For a user's metric it is a hash of the function's code.
+    revision: str = "1"
 
     @property
     def key(self) -> str:
@@ -77,15 +77,6 @@ class Convention:
     @property
     def description(self) -> str:
         return " ".join((inspect.getdoc(self.compute) or "").split("\n\n")[0].split())
-
-    @cached_property
-    def definition(self) -> str:
-        """A hash that changes whenever the code behind the value does."""
-        if self.metric.built_in:
-            return _built_in_code()
-        from fusionmetrics.fingerprint import code_fingerprint
-
-        return code_fingerprint(inspect.unwrap(self.compute))
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         # A built-in travels to a worker by name; a user's own must bring its code.
@@ -137,11 +128,3 @@ def _import_built_ins() -> None:
     package = import_module("fusionmetrics.metrics")
     for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
         import_module(module.name)
-
-
-@cache
-def _built_in_code() -> str:
-    root = Path(__file__).parent
-    patterns = "metrics/*.py", "numerics/*.*", "images/*.py", "scoring.py", "colour_rules.py"
-    files = sorted(file for pattern in patterns for file in root.glob(pattern))
-    return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()

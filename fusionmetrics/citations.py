@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fusionmetrics.names import fold
+from fusionmetrics._support.names import fold
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fusionmetrics import catalogue
+from fusionmetrics._support.names import fold
+from fusionmetrics._support.user_code import code_digest
 from fusionmetrics.catalogue import ARROWS, UNBOUNDED, Convention, Direction, Metric
 from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import fold
 from fusionmetrics.numerics.triple import Plane, Triple
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -106,7 +107,9 @@ def register_metric(
             return float(function(*(plane.pixels.astype(np.float64) for plane in triple.planes)))
 
         declared = Metric(name, label or name, label or name, direction, built_in=False)
-        declared.conventions[""] = Convention(declared, "", compute, range, min_size)
+        declared.conventions[""] = Convention(
+            declared, "", compute, range, min_size, revision=code_digest(function)[:8]
+        )
         catalogue.add(declared)
         return function
 

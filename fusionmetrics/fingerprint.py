@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from fusionmetrics.hashing import file_hash
+from fusionmetrics._support.hashes import file_hash
+from fusionmetrics._support.user_code import FileFunction
 from fusionmetrics.source_files import PACKAGE, data_files, imported_files, is_users, module_of
-from fusionmetrics.user_code import FileFunction
 from fusionmetrics.version import VERSION
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from fusionmetrics import catalogue
+from fusionmetrics._support.names import fold, look_up
 from fusionmetrics.catalogue import Convention
 from fusionmetrics.colour_rules import COLOUR_RULES
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import fold, look_up
 from fusionmetrics.version import VERSION
 
 MetricNames = str | Iterable[str]
@@ -66,9 +66,7 @@ class Profile:
     def signature(self, ranges: Iterable[tuple[float, float]] = ((0, 255),)) -> str:
         """How the numbers were made: profile, conventions, colour rule, input range, version."""
         scales = dict.fromkeys(f"{low:g}..{high:g}" for low, high in ranges)
-        keys = (
-            c.key if c.metric.built_in else f"{c.key}@{c.definition[:8]}" for c in self.conventions
-        )
+        keys = (c.key if c.metric.built_in else f"{c.key}@{c.revision}" for c in self.conventions)
         return (
             f"profile:{self.name}|metrics:{','.join(keys)}|colour:{self.colour}"
             f"|range:{','.join(scales)}|fusionmetrics:{VERSION}"
@@ -123,7 +121,7 @@ def _after_loading(name: str) -> str:
     """For `file.py:name`, run the file, which registers that name."""
     file, separator, rest = name.rpartition(".py:")
     if separator:
-        from fusionmetrics.user_code import load_file
+        from fusionmetrics._support.user_code import load_file
 
         load_file(f"{file}.py")
     return rest

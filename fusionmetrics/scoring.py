@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from fusionmetrics._support.threads import thread_count, thread_map
 from fusionmetrics.catalogue import Convention
 from fusionmetrics.colour_rules import COLOUR_RULES
 from fusionmetrics.errors import InputError, UndefinedWarning
@@ -26,7 +27,6 @@ from fusionmetrics.images.ranges import result_range
 from fusionmetrics.numerics.triple import Allowance, Plane, Sources, Triple, Undefined
 from fusionmetrics.profiles import MetricNames, Profile, select
 from fusionmetrics.scores import BatchScores, Scores
-from fusionmetrics.threads import thread_count, thread_map
 
 
 def score(

@@ -6,13 +6,13 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fusionmetrics._support.hashes import file_hash
+from fusionmetrics._support.names import look_up
+from fusionmetrics._support.user_code import FileFunction, UserFile
 from fusionmetrics.errors import InputError
-from fusionmetrics.hashing import file_hash
 from fusionmetrics.methods.options import REQUIRED
 from fusionmetrics.methods.registry import Method, method_named, method_of, name_of
 from fusionmetrics.methods.specs import parse_spec
-from fusionmetrics.names import look_up
-from fusionmetrics.user_code import FileFunction, UserFile
 
 if TYPE_CHECKING:
     from numpy import ndarray
@@ -102,7 +102,7 @@ class Choice:
             "trained_on": list(method.trained_on),
             "parameters": method.parameters,
             "note": method.note,
-            "citation": method.citation,
+            "citation": str(method.citation),
             # A variant's file, or a user's, knows better than the declaration.
             **(facts_of(weights) if weights else {}),
         }

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.images import LUMA
 
 _RED, _GREEN, _BLUE = (float(weight) for weight in LUMA)

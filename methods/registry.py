@@ -8,10 +8,11 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, TypeVar
 
+from fusionmetrics._support.names import fold, look_up
+from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.options import Option, Output, options_of
 from fusionmetrics.methods.weights import WeightFile
-from fusionmetrics.names import fold, look_up
 
 ENTRY_POINT_GROUP = "fusionmetrics.methods"
 
@@ -23,6 +24,7 @@ class Method:
     """A fusion function and the facts about it.
 
     Attributes:
+        revision: Of a built-in method. It changes only when the results do.
         scale: White, in what the function takes and returns.
         output: The default step from the function's floats to whole levels.
         colour: Whether the function takes colour itself; if not, it is given luma.
@@ -40,7 +42,8 @@ class Method:
     id: str
     function: Callable[..., Any]
     label: str
-    citation: str = ""
+    citation: Citation | str = ""
+    revision: int = 1
     scale: float = 1
     output: Output = "plain"
     colour: bool = False

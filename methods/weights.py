@@ -4,7 +4,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from fusionmetrics.downloads import cache_folder, fetch
+from fusionmetrics._support.downloads import cache_folder, fetch
 from fusionmetrics.errors import InputError
 
 OWN_COPY = "A copy elsewhere can be given with the method's option weights=PATH."

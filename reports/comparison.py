@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fusionmetrics.benchmark.run_folder import Run, load_run
-from fusionmetrics.benchmark.standings import Standings
+from fusionmetrics._support.hashes import content_digest, digest
+from fusionmetrics._support.names import look_up
+from fusionmetrics.benchmark.ranking import Standings
+from fusionmetrics.benchmark.storage.run_folder import Run, load_run
 from fusionmetrics.errors import InputError
-from fusionmetrics.hashing import content_digest, digest
-from fusionmetrics.names import look_up
 from fusionmetrics.reports.merging import merge_by_dataset
 from fusionmetrics.version import VERSION
 

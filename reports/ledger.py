@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from fusionmetrics.benchmark.standings import name_list
+from fusionmetrics._support.files import write_atomically
+from fusionmetrics._support.names import name_list
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.writing import write_atomically
 
 
 class Ledger:

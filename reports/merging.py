@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fusionmetrics.benchmark.run_folder import SCORE_COLUMNS, TIME_COLUMNS, Run, csv_bytes
-from fusionmetrics.benchmark.standings import name_list, pair_list
+from fusionmetrics._support.names import name_list, pair_list
+from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError
 
 
@@ -36,12 +36,11 @@ def merge_runs(runs: Sequence[Run]) -> Run:
         for name in run.methods:
             owners[name] = _fuller(owners[name], run, name) if name in owners else run
 
-    def rows(table: str, columns: Sequence[str]) -> bytes:
+    def rows(table: str) -> pd.DataFrame:
         tables = {name: getattr(run, table) for name, run in owners.items()}
         frames = [frame[frame["method"] == name] for name, frame in tables.items()]
-        frame = pd.concat(frames or [getattr(first, table)]).assign(dataset=first.dataset)
-        *names, numbers = (frame[column].tolist() for column in columns)
-        return csv_bytes(columns, zip(zip(*names, strict=True), numbers, strict=True))
+        joined = pd.concat(frames or [getattr(first, table)], ignore_index=True)
+        return joined.assign(dataset=first.dataset)
 
     return replace(
         first,
@@ -51,8 +50,8 @@ def merge_runs(runs: Sequence[Run]) -> Run:
         },
         failures=[f for name, run in owners.items() for f in run.failures if f.method == name],
         notes=list(dict.fromkeys(note for run in runs for note in run.notes)),
-        scores_csv=rows("scores", SCORE_COLUMNS),
-        times_csv=rows("times", TIME_COLUMNS),
+        scores=rows("scores"),
+        times=rows("times"),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from fusionmetrics.benchmark.file_names import file_names
+from fusionmetrics._support.file_names import file_names
 
 
 def metric_stems(keys: Iterable[str]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from fusionmetrics.benchmark.run_folder import Run
+from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import Image, load_image
 

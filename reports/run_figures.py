@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from fusionmetrics.benchmark.run_folder import Run
-from fusionmetrics.hashing import content_digest
+from fusionmetrics._support.hashes import content_digest
+from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.reports.naming import metric_stems
 
 _DPI = 150
@@ -22,7 +22,7 @@ def draw_run_figures(run: Run) -> list[Path]:
     grid = folder / "side-by-side.png"
     paths = [*plots.values(), grid]
     stamp = folder / ".drawn-from"
-    state = content_digest(run.identity.encode() + run.scores_csv)
+    state = content_digest(run.identity.encode() + run.files()["scores.csv"])
     if all(path.exists() for path in (*paths, stamp)) and stamp.read_text() == state:
         return paths
 

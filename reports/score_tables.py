@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from fusionmetrics._support.names import look_up
 from fusionmetrics.benchmark.leaderboard import (
     LEGEND,
     MethodColumn,
@@ -19,7 +20,6 @@ from fusionmetrics.benchmark.leaderboard import (
     rank_column,
 )
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import look_up
 from fusionmetrics.reports.comparison import Comparison, Runs, as_list, compare, compare_datasets
 from fusionmetrics.reports.inference import interval_note, intervals
 from fusionmetrics.tables import Cell, Column, Table

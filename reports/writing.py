@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fusionmetrics.benchmark.file_names import file_names
+from fusionmetrics._support.file_names import file_names
+from fusionmetrics._support.files import write_atomically
+from fusionmetrics._support.hashes import digest
 from fusionmetrics.catalogue import bibtex
 from fusionmetrics.errors import InputError, InputWarning
-from fusionmetrics.hashing import digest
-from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.reports.comparison import Comparison, Runs, as_list, compare_datasets
 from fusionmetrics.reports.contents import Section, plots_of, tables_of
 from fusionmetrics.reports.figures.canvas import DPI, save_figure

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from fusionmetrics.downloads import cache_folder
+from fusionmetrics._support.downloads import cache_folder
 
 PACKAGE = Path(__file__).parent
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fusionmetrics._support.downloads import fetch
+from fusionmetrics._support.names import look_up
 from fusionmetrics.benchmark.datasets.built_in import BuiltIn, datasets
-from fusionmetrics.downloads import fetch
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import look_up
 
 if TYPE_CHECKING:
     from fusionmetrics.benchmark.pairing import Dataset, ReadOptions

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from natsort import natsorted
 
+from fusionmetrics._support.names import listed
 from fusionmetrics.benchmark.pairing.listing import open_volume, usual_split
 from fusionmetrics.benchmark.pairing.pairs import Dataset, Pair, ReadOptions
 from fusionmetrics.benchmark.pairing.settling import (
@@ -19,7 +20,6 @@ from fusionmetrics.benchmark.pairing.settling import (
 )
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.grids import check_grids
-from fusionmetrics.names import listed
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from fusionmetrics._support.names import listed
 from fusionmetrics.benchmark.pairing.listing import (
     is_single,
     list_entries,
@@ -23,7 +24,6 @@ from fusionmetrics.benchmark.pairing.naming import (
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ReadOptions
 from fusionmetrics.benchmark.pairing.sources import Found, pair_mixed, pair_paths
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import listed
 
 # RoadScene ships these registered crops beside crops of another size and the raw frames.
 PREFERRED = ("cropinfrared", "crop_lr_visible")

@@ -5,12 +5,12 @@ import io
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from fusionmetrics._support.names import fold
 from fusionmetrics.benchmark.pairing.building import Row
 from fusionmetrics.benchmark.pairing.listing import usual_split
 from fusionmetrics.benchmark.pairing.naming import ROLE_OF_WORD, Entry, caseless
 from fusionmetrics.benchmark.pairing.sources import single_row
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import fold
 
 COLUMNS = {
     **dict.fromkeys(("pair", "pairid", "id", "name"), "pair"),

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from fusionmetrics._support.names import listed
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import listed
 
 SOURCE_WORDS = {
     "a": "a ir infrared cropinfrared inf infra lwir mwir swir nir thermal ct pet spect near 红外",

@@ -6,8 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from fusionmetrics._support.hashes import file_hash
 from fusionmetrics.errors import InputError
-from fusionmetrics.hashing import file_hash
 from fusionmetrics.images import MAX_PIXELS, DataRange, Image
 from fusionmetrics.images.image import Range, Size
 from fusionmetrics.images.planes import Plane

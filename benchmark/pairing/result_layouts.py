@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from fusionmetrics._support.names import fold
 from fusionmetrics.benchmark.pairing.naming import Entry, Markers, is_only_markers, words
-from fusionmetrics.names import fold
 
 CUT = re.compile(r"[ _.-]")
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from fusionmetrics._support.names import fold, listed
 from fusionmetrics.benchmark.pairing.building import slice_id
 from fusionmetrics.benchmark.pairing.listing import is_single, list_entries, open_volume, own_name
 from fusionmetrics.benchmark.pairing.manifests import manifest_at, result_entries
@@ -21,7 +22,6 @@ from fusionmetrics.benchmark.pairing.settling import (
 )
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.grids import check_grids
-from fusionmetrics.names import fold, listed
 
 
 def find_results(

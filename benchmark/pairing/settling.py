@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from fusionmetrics._support.names import listed
 from fusionmetrics.benchmark.pairing.pairs import ImageRef, ReadOptions
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import levels
@@ -13,7 +14,6 @@ from fusionmetrics.images.planes import Plane
 from fusionmetrics.images.ranges import ROLES, range_text, result_range, spread_range
 from fusionmetrics.images.sizes import Sized, size_difference, size_text
 from fusionmetrics.images.windows import centre_and_width, own_window, spread_window
-from fusionmetrics.names import listed
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from fusionmetrics._support.names import listed
 from fusionmetrics.benchmark.pairing.building import Row, build_dataset, choose_split
 from fusionmetrics.benchmark.pairing.listing import is_single, list_entries, own_name
 from fusionmetrics.benchmark.pairing.naming import (
@@ -16,7 +17,6 @@ from fusionmetrics.benchmark.pairing.naming import (
 )
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ReadOptions
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import listed
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Tables 1 to 3 and Figure 9 of Wang et al., Entropy 25(1):169, 2023."""
 
+from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.benchmark.protocols.model import (
     Entry,
     PaperTable,
@@ -7,7 +8,6 @@ from fusionmetrics.benchmark.protocols.model import (
     PublishedImages,
     row,
 )
-from fusionmetrics.downloads import GITHUB
 
 DLF_IMAGES = PublishedImages(
     file="dlf-results/results.zip",

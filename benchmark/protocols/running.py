@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fusionmetrics._support.downloads import cache_folder, fetch
+from fusionmetrics._support.files import write_atomically
 from fusionmetrics.benchmark.datasets import open_dataset
 from fusionmetrics.benchmark.protocols.model import Protocol, PublishedImages
-from fusionmetrics.benchmark.run_folder import Run
 from fusionmetrics.benchmark.running import run
-from fusionmetrics.downloads import cache_folder, fetch
+from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError, InputWarning
-from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.methods import Choice, resolve
 
 

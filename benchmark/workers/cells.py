@@ -14,6 +14,7 @@ from typing import Any
 import imagecodecs
 import numpy as np
 
+from fusionmetrics._support.user_code import FileFunction, describe_error
 from fusionmetrics.benchmark.workers.messages import (
     Calling,
     Cell,
@@ -31,7 +32,6 @@ from fusionmetrics.methods import Choice
 from fusionmetrics.methods.levels import to_levels
 from fusionmetrics.profiles import Profile
 from fusionmetrics.scoring import Scorer
-from fusionmetrics.user_code import FileFunction, describe_error
 
 _WARM_UP_SIDE = 64
 # A first call that is quicker hides no warm-up, and one that is slower is too dear to repeat.

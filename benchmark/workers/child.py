@@ -13,7 +13,7 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import BinaryIO
 
-from fusionmetrics.allocator import keep_freed_memory
+from fusionmetrics._support.allocator import keep_freed_memory
 from fusionmetrics.benchmark.workers.messages import Job, Task
 
 _PR_SET_PDEATHSIG = 1

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import int32
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import larger, smaller
 
 # A value this close to a whole grey level is that level.

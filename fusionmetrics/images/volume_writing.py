@@ -7,11 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from fusionmetrics._support.files import write_atomically
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.formats import NIFTI_SUFFIXES, TIFF_SUFFIXES
 from fusionmetrics.images.grids import RAS_TO_LPS
 from fusionmetrics.images.planes import OUR_MARK, Plane, reading
-from fusionmetrics.images.writing import write_atomically
 
 VOLUME_SUFFIXES = (*NIFTI_SUFFIXES, *TIFF_SUFFIXES)
 EVEN_SPACING_MM = 0.02

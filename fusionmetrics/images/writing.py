@@ -2,11 +2,11 @@
 
 import io
 import os
-import uuid
 from pathlib import Path
 
 import numpy as np
 
+from fusionmetrics._support.files import write_atomically
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.formats import TIFF_SUFFIXES
 
@@ -27,17 +27,6 @@ def check_writable(path: Path, dtype: str = "uint8") -> None:
             f"Cannot save {path}: a format that changes the values would change the scores. "
             f"End the name in one of: {', '.join(suffixes)}."
         )
-
-
-def write_atomically(path: Path, content: bytes) -> None:
-    """A reader finds the old file or the whole new one, whenever the writer is stopped."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def through_jpeg(pixels: np.ndarray, quality: int = 75) -> np.ndarray:

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy import float32
 
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.catalogue import POSITIVE
 from fusionmetrics.citations import Citation
-from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric, variant
 from fusionmetrics.metrics.literature import KUMAR, SURVEY, VIFB
 from fusionmetrics.numerics.elementary import larger

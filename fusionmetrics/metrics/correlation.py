@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.catalogue import POSITIVE, UNBOUNDED
 from fusionmetrics.citations import Citation
-from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric, variant
 from fusionmetrics.metrics.literature import SURVEY, VIFB
 from fusionmetrics.numerics.tiles import sum_bands

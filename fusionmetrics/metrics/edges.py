@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from numpy import float32
 
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.citations import Citation
-from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric, quality_map, variant
 from fusionmetrics.metrics.literature import KUMAR, LIU, PETROVIC, VIFB
 from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, larger, sigmoid_divisor, smaller

@@ -7,15 +7,15 @@ from functools import cache, partial
 import numpy as np
 from numpy import float32
 
+from fusionmetrics._support.jit import kernel
+from fusionmetrics._support.threads import thread_count
 from fusionmetrics.citations import Citation
-from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric, quality_map, variant
 from fusionmetrics.numerics.edge_map import edge_patterns, edge_threshold
 from fusionmetrics.numerics.meyer import meyer_transform
 from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, sum_layers, window_grid
 from fusionmetrics.numerics.triple import Plane, Transform, Triple, require_variation
 from fusionmetrics.numerics.window_information import window_scores
-from fusionmetrics.threads import thread_count
 
 HAGHIGHAT = Citation(
     "Haghighat, M. B. A. and Aghagolzadeh, A. and Seyedarabi, H.",

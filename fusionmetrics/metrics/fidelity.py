@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 from numpy import float32
 
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.catalogue import POSITIVE
 from fusionmetrics.citations import Citation
-from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric
 from fusionmetrics.numerics.elementary import larger, log1p
 from fusionmetrics.numerics.filters import Taps, filter_and_halve, gaussian

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from numpy import float32
 
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.citations import Citation
-from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric, quality_map, variant
 from fusionmetrics.numerics import similarity
 from fusionmetrics.numerics.elementary import ONE, exp, larger, log, smaller, tan_of_right_angles

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy import float32
 
+from fusionmetrics._support.jit import kernel
+from fusionmetrics._support.threads import thread_count, thread_map
 from fusionmetrics.catalogue import POSITIVE
 from fusionmetrics.citations import Citation
-from fusionmetrics.compiling import kernel
 from fusionmetrics.declaring import metric, quality_map
 from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.filters import filter_patch
@@ -26,7 +27,6 @@ from fusionmetrics.numerics.triple import (
     shared,
     transformed,
 )
-from fusionmetrics.threads import thread_count, thread_map
 
 CHEN_BLUM = Citation(
     "Chen, Y. and Blum, R. S.",

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import ONE, ZERO
 from fusionmetrics.numerics.gradients import SOBEL, gradient_at
 from fusionmetrics.numerics.tiles import LARGE, REPLICATE, Tile, read, sum_layers

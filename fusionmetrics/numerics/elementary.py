@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 from numpy import float32, int32
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 
 N = TypeVar("N", int, float, float32, int32)
 

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from numpy import uint64
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import larger
 from fusionmetrics.numerics.tiles import REPLICATE, ZEROS, Tile, assemble, read, window_grid
 

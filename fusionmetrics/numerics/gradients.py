@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import float32
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, atan
 from fusionmetrics.numerics.tiles import Tile, read
 from fusionmetrics.numerics.triple import Plane

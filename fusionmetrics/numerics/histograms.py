@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.tiles import sum_bands
 from fusionmetrics.numerics.triple import Plane, Triple, shared
 

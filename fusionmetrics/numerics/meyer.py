@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.numerics.tiles import SYMMETRIC, Tile, read, spans
-from fusionmetrics.threads import thread_map
 
 _TAPS = 102
 _OVERHANG = _TAPS - 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.filters import Taps, filter_products
 from fusionmetrics.numerics.tiles import ZEROS, Tile, copy_tile
 from fusionmetrics.numerics.triple import Plane, Sources, Triple, reusable

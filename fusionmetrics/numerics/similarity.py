@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.filters import Taps, gaussian
 from fusionmetrics.numerics.moments import (

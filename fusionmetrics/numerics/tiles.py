@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from fusionmetrics.compiling import kernel
-from fusionmetrics.threads import thread_map
+from fusionmetrics._support.jit import kernel
+from fusionmetrics._support.threads import thread_map
 
 Shape = tuple[int, ...]
 

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy import float32, int32
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import HALF, ONE, TWO, ZERO, larger, log, smaller
 from fusionmetrics.numerics.tiles import Tile
 

@@ -9,7 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Literal
 
-from fusionmetrics.names import look_up
+from fusionmetrics._support.names import look_up
 from fusionmetrics.tables import formats
 
 Mark = Literal["best", "second"]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.methods.registry import declare
-from fusionmetrics.threads import thread_map
 
 _STEPS = 10
 _RATE = 0.15

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from fusionmetrics.methods.networks.siamese import weight_map
 from fusionmetrics.methods.registry import declare
-from fusionmetrics.methods.siamese import weight_map
 from fusionmetrics.methods.transforms.filters import correlate
 from fusionmetrics.methods.transforms.pyramids import MIRRORED
 from fusionmetrics.methods.weights import WeightFile

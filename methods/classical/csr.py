@@ -6,11 +6,11 @@ from typing import Literal
 
 import numpy as np
 
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.transforms.filters import correlate
 from fusionmetrics.methods.weights import WeightFile
-from fusionmetrics.threads import thread_map
 
 
 @declare(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.methods.options import Levels
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.transforms.padding import pad_to_multiple

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.methods.levels import to_levels
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.transforms.filters import box_mean, correlate
 from fusionmetrics.methods.transforms.guided import guided_filter
-from fusionmetrics.threads import thread_map
 
 _GAUSSIAN = np.exp(-(np.arange(-5, 6) ** 2) / (2 * 5**2))
 _GAUSSIAN /= _GAUSSIAN.sum()

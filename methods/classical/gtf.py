@@ -6,7 +6,7 @@ their steps are followed here.
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.methods.registry import declare
 
 _TV_WEIGHT = 4.0

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.methods.options import Levels
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.transforms.padding import pad_to_multiple
 from fusionmetrics.methods.transforms.pyramids import ROCKINGER
 from fusionmetrics.methods.transforms.selection import Selection, select
-from fusionmetrics.threads import thread_map
 
 
 @declare(

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.methods.options import Between
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.transforms.filters import correlate
-from fusionmetrics.threads import thread_map
 
 _LINK_DECAY = np.float32(math.exp(-1))
 _THRESHOLD_DECAY = np.float32(math.exp(-0.2))

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from fusionmetrics.methods.networks.siamese import SHIPPED_WEIGHTS
 from fusionmetrics.methods.options import Between
 from fusionmetrics.methods.registry import declare
-from fusionmetrics.methods.siamese import SHIPPED_WEIGHTS
 
 
 @declare(

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from fusionmetrics.methods.siamese import weight_map
+from fusionmetrics.methods.networks.siamese import weight_map
 from fusionmetrics.methods.transforms.filters import correlate
 from fusionmetrics.methods.transforms.guided import guided_filter
 

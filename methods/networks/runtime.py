@@ -16,9 +16,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from fusionmetrics.allocator import keep_freed_memory
+from fusionmetrics._support.allocator import keep_freed_memory
+from fusionmetrics._support.threads import thread_count
 from fusionmetrics.errors import InputError
-from fusionmetrics.threads import thread_count
 
 Network = TypeVar("Network", bound=nn.Module)
 

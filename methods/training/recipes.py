@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal
 
+from fusionmetrics._support.names import look_up
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import look_up
 
 LONGEST_RISE = 500  # steps
 

@@ -12,10 +12,10 @@ from filelock import FileLock, Timeout
 from numpy.typing import NDArray
 
 from fusionmetrics.errors import InputError
-from fusionmetrics.methods.grpafusion.training import GRPAFusionTask
 from fusionmetrics.methods.networks import runtime
-from fusionmetrics.methods.siamese.network import PATCH
-from fusionmetrics.methods.siamese.training import SiameseTask
+from fusionmetrics.methods.networks.grpafusion.training import GRPAFusionTask
+from fusionmetrics.methods.networks.siamese.network import PATCH
+from fusionmetrics.methods.networks.siamese.training import SiameseTask
 from fusionmetrics.methods.training import data as reading
 from fusionmetrics.methods.training.data import TrainingData
 from fusionmetrics.methods.training.loop import Progress, Record, Task, fit

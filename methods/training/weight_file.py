@@ -7,8 +7,8 @@ from typing import Any
 import safetensors.torch
 from torch import Tensor, nn
 
+from fusionmetrics._support.files import write_atomically
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.methods.training.weight_record import FORMAT, RECORD_KEY, read_header
 
 

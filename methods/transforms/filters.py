@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.methods.transforms.padding import NOTHING, Padding, extend
 
 

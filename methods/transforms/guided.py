@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.methods.transforms.filters import Boxes, boxes, slide
 
 

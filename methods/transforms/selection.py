@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.methods.transforms.padding import extend
 
 Selection = Literal["consistency", "max"]

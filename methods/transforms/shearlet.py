@@ -11,9 +11,9 @@ import numpy as np
 from numpy.polynomial import Polynomial
 from scipy import fft
 
+from fusionmetrics._support.threads import thread_count
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.transforms.filters import correlate
-from fusionmetrics.threads import thread_count
 
 Rule = Callable[[np.ndarray, np.ndarray], np.ndarray]
 

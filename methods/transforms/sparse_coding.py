@@ -13,7 +13,7 @@ as Y is sparse, and DU follows from the same recurrence as U.
 import numpy as np
 from scipy import fft
 
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 
 _SIZE = 8
 _SPARSITY = 0.01

@@ -20,8 +20,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2DBase, ScaledTranslation, Transform
 
+from fusionmetrics._support.files import write_atomically
 from fusionmetrics.benchmark.leaderboard import remarks_on
-from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.reports.comparison import Comparison
 from fusionmetrics.reports.figures.lettering import (
     FONT_SIZE,

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from fusionmetrics.benchmark.standings import name_list
+from fusionmetrics._support.names import name_list
 from fusionmetrics.reports.comparison import Comparison, Runs, compare
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, Canvas, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted, text_width

@@ -13,13 +13,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from fusionmetrics._support.names import look_up
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.errors import InputError
-from fusionmetrics.names import look_up
 from fusionmetrics.reports.comparison import Comparison, Runs, as_list, compare
 from fusionmetrics.reports.figures.canvas import DPI, EDGE, FAINT, PAGE_WIDTH, RULE, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted
 from fusionmetrics.reports.pictures import SOURCES, fused_picture, source_picture
-from fusionmetrics.threads import thread_map
 
 MAX_PAIRS = 12
 MAX_REGIONS = 4

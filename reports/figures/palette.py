@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
 
-from fusionmetrics.names import fold
+from fusionmetrics._support.names import fold
 
 # Okabe and Ito's colours, then each the farthest (CIEDE2000) from those before it under normal
 # vision, protanopia, deuteranopia and tritanopia.

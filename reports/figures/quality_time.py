@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator
 
-from fusionmetrics.benchmark.standings import name_list
+from fusionmetrics._support.names import name_list
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.comparison import Comparison, Runs, compare
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, LINE, Canvas, new_canvas

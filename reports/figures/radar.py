@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from fusionmetrics.benchmark.standings import name_list
+from fusionmetrics._support.names import name_list
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.comparison import Comparison, Runs, compare
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, RULE, new_canvas

@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 import imagecodecs
 
-from fusionmetrics.benchmark.run_folder import Run
-from fusionmetrics.hashing import digest
+from fusionmetrics._support.files import write_atomically
+from fusionmetrics._support.hashes import digest
+from fusionmetrics._support.threads import thread_map
+from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.images import write_image
-from fusionmetrics.images.writing import write_atomically
 from fusionmetrics.reports.pictures import SOURCES, source_picture
-from fusionmetrics.threads import thread_map
 
 EMBEDDED_BYTES = 16_000_000
 FOLDER = "report.images"

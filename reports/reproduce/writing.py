@@ -4,12 +4,12 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from fusionmetrics._support.files import write_atomically
+from fusionmetrics._support.names import look_up
 from fusionmetrics.benchmark.datasets import datasets
 from fusionmetrics.benchmark.protocols import PROTOCOLS
 from fusionmetrics.benchmark.protocols.running import Outcome, carry_out
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.writing import write_atomically
-from fusionmetrics.names import look_up
 from fusionmetrics.reports.figures.canvas import save_figure
 from fusionmetrics.reports.naming import metric_stems
 from fusionmetrics.reports.reproduce.figures import figure_of

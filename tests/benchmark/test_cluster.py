@@ -43,7 +43,7 @@ def test_scores_equal_a_local_runs_though_a_worker_is_killed(cluster, tmp_path):
         far = running.result()
 
     near = run(data, ["dwt", gated], tmp_path / "near")
-    assert far.scores_csv == near.scores_csv
+    assert far.files()["scores.csv"] == near.files()["scores.csv"]
     assert far.failures == near.failures == [("gated", "5", "its worker died with exit status 3")]
     assert far.image_path("dwt", "8").read_bytes() == near.image_path("dwt", "8").read_bytes()
 

@@ -10,8 +10,8 @@ from made_runs import SIGNATURE, cells_of, made_run, noisy_scores
 from scipy.stats import rankdata
 
 from fusionmetrics.benchmark.leaderboard import leaderboard
-from fusionmetrics.benchmark.run_folder import Failure
-from fusionmetrics.benchmark.standings import Standings
+from fusionmetrics.benchmark.ranking import Standings
+from fusionmetrics.benchmark.storage.run_folder import Failure
 from fusionmetrics.tables import table_formats
 
 

@@ -69,14 +69,14 @@ def test_scores_do_not_depend_on_the_job_count_even_for_a_random_method(data, tm
 
     one, two = (run(data, ["dwt", shaky], tmp_path / f"{jobs}", jobs=jobs) for jobs in (1, 2))
     assert not one.failures
-    assert one.scores_csv == two.scores_csv
+    assert one.files()["scores.csv"] == two.files()["scores.csv"]
 
 
 def test_workers_have_one_thread_each(data, out):
     def probe(a, b):
         from threadpoolctl import threadpool_info
 
-        from fusionmetrics.threads import thread_count
+        from fusionmetrics._support.threads import thread_count
 
         assert {thread_count(), *(pool["num_threads"] for pool in threadpool_info())} == {1}
         return a

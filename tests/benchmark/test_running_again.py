@@ -43,7 +43,7 @@ class Project:
         fresh = run(self.data, methods or [self.method], self.folder / "fresh", **options)
         shutil.rmtree(fresh.folder)
         self.calls()
-        return fresh.scores_csv
+        return fresh.files()["scores.csv"]
 
     def files(self):
         files = (file for file in self.out.rglob("*") if ".fusionmetrics" not in file.parts)
@@ -57,7 +57,7 @@ def project(tmp_path):
 
 def test_a_finished_run_is_left_as_it_is(project):
     before = project.files()
-    assert project.run().scores_csv == project.first.scores_csv
+    assert project.run().files()["scores.csv"] == project.first.files()["scores.csv"]
     assert project.calls() == set()
     assert project.files() == before
 
@@ -72,7 +72,11 @@ def test_a_copied_run_folder_needs_no_work(project):
 def test_other_scores_come_from_the_stored_images(project, options):
     again = project.run(**options)
     assert project.calls() == set()
-    assert again.scores_csv == project.fresh_scores(**options) != project.first.scores_csv
+    assert (
+        again.files()["scores.csv"]
+        == project.fresh_scores(**options)
+        != project.first.files()["scores.csv"]
+    )
 
 
 def test_only_changed_and_new_pairs_are_fused(project):
@@ -82,15 +86,22 @@ def test_only_changed_and_new_pairs_are_fused(project):
     assert project.first.source("2", "a") is None
     again = project.run()
     assert project.calls() == {2, 4}
-    assert again.scores_csv == project.fresh_scores()
+    assert again.files()["scores.csv"] == project.fresh_scores()
     assert again.fingerprint != project.first.fingerprint
 
 
 def test_changed_code_or_options_are_never_served_old_scores(project):
     (project.folder / "helper.py").write_text("WEIGHT = 0.9\n")
     edited = project.run()
-    assert edited.scores_csv == project.fresh_scores() != project.first.scores_csv
-    assert project.run([f"blend={project.method}[gain=0.5]"]).scores_csv != edited.scores_csv
+    assert (
+        edited.files()["scores.csv"]
+        == project.fresh_scores()
+        != project.first.files()["scores.csv"]
+    )
+    assert (
+        project.run([f"blend={project.method}[gain=0.5]"]).files()["scores.csv"]
+        != edited.files()["scores.csv"]
+    )
 
 
 def test_a_changed_result_file_is_scored_again(project):
@@ -98,7 +109,11 @@ def test_a_changed_result_file_is_scored_again(project):
     before = project.run(results=results)
     save(results["Theirs"] / "1.png", picture(9))
     after = project.run(results=results)
-    assert after.scores_csv == project.fresh_scores(results=results) != before.scores_csv
+    assert (
+        after.files()["scores.csv"]
+        == project.fresh_scores(results=results)
+        != before.files()["scores.csv"]
+    )
     assert np.array_equal(Image.open(after.image_path("Theirs", "1")), picture(9))
 
 
@@ -111,7 +126,10 @@ def test_a_module_edited_between_two_runs_is_not_remembered_by_a_worker(project,
     monkeypatch.syspath_prepend(project.folder)
     before = project.run([late])
     (project.folder / "helper.py").write_text("WEIGHT = 0.125\n")
-    assert run(project.data, [late], project.folder / "other").scores_csv != before.scores_csv
+    assert (
+        run(project.data, [late], project.folder / "other").files()["scores.csv"]
+        != before.files()["scores.csv"]
+    )
 
 
 def test_a_replaced_run_is_kept_aside_and_its_work_is_used_again(project):
@@ -123,7 +141,7 @@ def test_a_replaced_run_is_kept_aside_and_its_work_is_used_again(project):
     earlier = load_run(project.out / "earlier" / "1")
     assert set(second.scores.method) == {"max"}
     assert set(project.first.scores.method) == {"blend"}
-    assert earlier.scores_csv == project.first.scores_csv
+    assert earlier.files()["scores.csv"] == project.first.files()["scores.csv"]
     assert earlier.image_path("blend", "1").is_file()
     assert (earlier.folder / "figures" / "radar.pdf").read_text() == "old"
     assert not (project.out / "figures").exists()
@@ -144,14 +162,14 @@ def test_deleted_or_edited_files_are_made_again(project):
     project.run()
     assert project.calls() == {1, 2}
     assert first.image_path("blend", "2").read_bytes() == image
-    assert (project.out / "scores.csv").read_bytes() == first.scores_csv
+    assert (project.out / "scores.csv").read_bytes() == first.files()["scores.csv"]
     assert (project.out / "earlier" / "1" / "scores.csv").read_text() == "edited"
 
 
 def test_a_damaged_store_costs_only_the_work(project):
     for file in (project.out / ".fusionmetrics").glob("*.sqlite"):
         file.write_bytes(file.read_bytes()[:5000])
-    assert project.run().scores_csv == project.first.scores_csv
+    assert project.run().files()["scores.csv"] == project.first.files()["scores.csv"]
 
 
 def test_a_failure_is_tried_again(project):
@@ -161,7 +179,7 @@ def test_a_failure_is_tried_again(project):
     assert project.run().failures == [("blend", "3", reason)]
     project.calls()
     (project.folder / "broken").unlink()
-    assert project.run().scores_csv == project.first.scores_csv
+    assert project.run().files()["scores.csv"] == project.first.files()["scores.csv"]
     assert project.calls() == {3}
 
 

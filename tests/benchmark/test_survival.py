@@ -121,7 +121,10 @@ def test_an_interrupted_run_leaves_no_worker_and_goes_on_where_it_was(tmp_path, 
     (tmp_path / "stall").unlink()
     resumed = run(data, [method], out)
     assert calls(tmp_path / "calls.log") == {3, 4}
-    assert resumed.scores_csv == run(data, [method], tmp_path / "unbroken").scores_csv
+    assert (
+        resumed.files()["scores.csv"]
+        == run(data, [method], tmp_path / "unbroken").files()["scores.csv"]
+    )
     assert not (out / "earlier").exists()
 
 
@@ -141,4 +144,6 @@ def test_a_full_disk_gets_one_message_and_the_run_can_be_finished(tmp_path):
     assert "Free some disk space" in errors
     assert "Traceback" not in errors
     assert 0 < len(list(out.rglob("*.png"))) < 24
-    assert run(data, ["max", "average"], out).scores_csv == unbroken.scores_csv
+    assert (
+        run(data, ["max", "average"], out).files()["scores.csv"] == unbroken.files()["scores.csv"]
+    )

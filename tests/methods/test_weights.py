@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from mirror import serving
 
-from fusionmetrics.downloads import GITHUB
+from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.weights import WeightFile
 

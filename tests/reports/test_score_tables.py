@@ -4,7 +4,7 @@ import pytest
 from made_runs import cells_of, made_run, saved
 
 from fusionmetrics import reports
-from fusionmetrics.benchmark.run_folder import MetricInfo
+from fusionmetrics.benchmark.storage.run_folder import MetricInfo
 from fusionmetrics.errors import InputError
 
 SCORES = {

@@ -7,7 +7,7 @@ from latex import compiled_text, needs_latex
 from made_runs import AWKWARD, made_run, noisy_scores, saved
 
 from fusionmetrics import reports
-from fusionmetrics.benchmark.run_folder import Failure
+from fusionmetrics.benchmark.storage.run_folder import Failure
 from fusionmetrics.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore:The sources of")  # made-up runs have none

@@ -9,9 +9,9 @@ from pictures import save
 from speed_inputs import SIZES, triple
 
 from fusionmetrics.methods import fuse, methods
-from fusionmetrics.methods.grpafusion import inference
 from fusionmetrics.methods.networks import runtime
-from fusionmetrics.methods.siamese import network
+from fusionmetrics.methods.networks.grpafusion import inference
+from fusionmetrics.methods.networks.siamese import network
 
 BUDGET = 1.3
 # Not ru_maxrss, which a child inherits from the test process.

@@ -4,16 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from fusionmetrics.benchmark.run_folder import (
-    SCORE_COLUMNS,
-    TIME_COLUMNS,
-    MethodInfo,
-    MetricInfo,
-    PairInfo,
-    Run,
-    csv_bytes,
-)
-from fusionmetrics.hashing import digest
+from fusionmetrics._support.hashes import digest
+from fusionmetrics.benchmark.storage.run_folder import MethodInfo, MetricInfo, PairInfo, Run
+from fusionmetrics.benchmark.storage.score_files import SCORE_COLUMNS, TIME_COLUMNS, frame
 from fusionmetrics.images import write_image
 
 AWKWARD = ["=1+1", "a|b", "<script>", "50%_$x$", "融合"]
@@ -30,19 +23,19 @@ def made_run(scores, *, folder=Path("unsaved"), pairs=None, groups=None, info=No
     pairs = pairs or [f"{i + 1:02}" for i in range(len(next(iter(first.values()))))]
     dataset = fields.setdefault("dataset", "made")
     rows = [
-        ((dataset, method, pair, key), value)
+        (dataset, method, pair, key, value)
         for key, methods in scores.items()
         for method, values in methods.items()
         for pair, value in zip(pairs, values, strict=True)
         if value is not None
     ]
     times = [
-        ((dataset, m, p), 0.002 * 1.7 ** (i * 7 % 17)) for i, m in enumerate(first) for p in pairs
+        (dataset, m, p, 0.002 * 1.7 ** (i * 7 % 17)) for i, m in enumerate(first) for p in pairs
     ]
     defaults = {
         "fingerprint": digest([dataset, pairs]),
         "signature": SIGNATURE,
-        "times_csv": csv_bytes(TIME_COLUMNS, times),
+        "times": frame(TIME_COLUMNS, times),
     }
     return Run(
         folder=folder,
@@ -60,7 +53,7 @@ def made_run(scores, *, folder=Path("unsaved"), pairs=None, groups=None, info=No
             pair: PairInfo(str(groups[i]) if groups else pair, f"{i}.png", digest(pair))
             for i, pair in enumerate(pairs)
         },
-        scores_csv=csv_bytes(SCORE_COLUMNS, rows),
+        scores=frame(SCORE_COLUMNS, rows),
         **defaults | fields,
     )
 

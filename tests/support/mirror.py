@@ -4,7 +4,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from fusionmetrics.downloads import GITHUB
+from fusionmetrics._support.downloads import GITHUB
 
 
 class Mirror(ThreadingHTTPServer):

@@ -11,9 +11,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.checkpoints import Checkpoint
-from fusionmetrics.threads import thread_map
 
 FEATURES = 60
 HEADS = 6

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import numpy as np
 
-from fusionmetrics.downloads import GITHUB
+from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 

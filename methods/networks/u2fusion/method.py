@@ -3,7 +3,7 @@ from typing import Literal
 
 import numpy as np
 
-from fusionmetrics.downloads import GITHUB
+from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 

@@ -8,7 +8,7 @@ from skimage import morphology
 
 from fusionmetrics.methods import fuse
 from fusionmetrics.methods.lsist_cnn import preparation, rules
-from fusionmetrics.methods.siamese import SHIPPED_WEIGHTS, weight_map
+from fusionmetrics.methods.networks.siamese import SHIPPED_WEIGHTS, weight_map
 from fusionmetrics.methods.transforms.guided import guided_filter
 from fusionmetrics.methods.transforms.shearlet import Shearlet
 

@@ -7,8 +7,8 @@ from pictures import scene
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import fuse
-from fusionmetrics.methods.grpafusion.training import GRPAFusionTask
-from fusionmetrics.methods.siamese import training as siamese_training
+from fusionmetrics.methods.networks.grpafusion.training import GRPAFusionTask
+from fusionmetrics.methods.networks.siamese import training as siamese_training
 from fusionmetrics.methods.training import data as reading
 from fusionmetrics.methods.training import weight_file
 from fusionmetrics.methods.training.data import TrainingData

@@ -13,11 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from fusionmetrics.benchmark.run_folder import Run
+from fusionmetrics._support.names import name_list, pair_list
+from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.catalogue import ARROWS
-from fusionmetrics.names import listed
 
-_NAMES_SHOWN = 6
 _REASONS_SHOWN = 3
 
 
@@ -174,17 +173,9 @@ class Standings:
         return pair_list(list(compress(self.run.pairs, chosen)))
 
 
-def name_list(names: Iterable[str]) -> str:
-    return listed(names, _NAMES_SHOWN)
-
-
-def pair_list(pairs: Sequence[str]) -> str:
-    return f"pair {pairs[0]}" if len(pairs) == 1 else f"{len(pairs)} pairs ({name_list(pairs)})"
-
-
 def _arrange(run: Run) -> tuple[np.ndarray, np.ndarray]:
     """The scores as metrics × pairs × methods, and as pairs × methods whether there are any."""
-    methods, pairs, metrics, values = run.score_columns
+    methods, pairs, metrics, values = (run.scores[c] for c in ("method", "pair", "metric", "value"))
     axes = (metrics, run.metrics), (pairs, run.pairs), (methods, run.methods)
     at = np.array([_positions(column, names) for column, names in axes], int)
     known = (at >= 0).all(axis=0)

@@ -61,7 +61,7 @@ class _Kernel:
             no_cfunc_wrapper=True,
         )(self.function)
         if not self.inline:
-            from fusionmetrics.kernel_cache import KernelCache
+            from fusionmetrics._support.kernel_cache import KernelCache
 
             with suppress(RuntimeError):  # no folder at all can be written
                 dispatcher._cache = KernelCache(self.function)

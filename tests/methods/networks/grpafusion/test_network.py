@@ -6,9 +6,9 @@ import torch
 from scipy import ndimage
 from torch.nn import functional as F
 
-from fusionmetrics.methods.grpafusion.inference import in_tiles
-from fusionmetrics.methods.grpafusion.loss import fusion_loss
-from fusionmetrics.methods.grpafusion.network import GRPAFusion, PyramidAttention, sobel
+from fusionmetrics.methods.networks.grpafusion.inference import in_tiles
+from fusionmetrics.methods.networks.grpafusion.loss import fusion_loss
+from fusionmetrics.methods.networks.grpafusion.network import GRPAFusion, PyramidAttention, sobel
 
 
 def seeded(make, gain=1.0):

@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks.siamese.network import FEATURES, WINDOW, Siamese, build
 from fusionmetrics.methods.networks.winograd import Winograd
-from fusionmetrics.methods.siamese.network import FEATURES, WINDOW, Siamese, build
 
 # Both on the pooled grid, where a cell is 2×2 pixels.
 TILE = 128

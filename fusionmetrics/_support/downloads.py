@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 from typing import Literal
 
+from fusionmetrics._support.files import write_atomically
 from fusionmetrics.errors import InputError
 
 GITHUB = "https://raw.githubusercontent.com/"
@@ -54,8 +55,6 @@ def fetch(
             f"Cannot download {url}: what arrived does not match the pinned hash, and was "
             f"discarded. Check for a proxy or a login page and try again, or {by_hand}."
         )
-    from fusionmetrics.images.writing import write_atomically  # Loads NumPy, which `list` avoids.
-
     try:
         write_atomically(target, content)
     except OSError as error:

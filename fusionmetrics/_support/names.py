@@ -1,6 +1,7 @@
 """Names of metrics, methods, datasets and the like: forgiving look-up, and lists of them."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import TypeVar
 
@@ -31,3 +32,28 @@ def listed(items: Iterable[object], most: int = 20) -> str:
     names = [str(item) for item in items]
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def name_list(names: Iterable[str]) -> str:
+    """A few names, for a note that must stay short."""
+    return listed(names, 6)
+
+
+def pair_list(pairs: Sequence[str]) -> str:
+    return f"pair {pairs[0]}" if len(pairs) == 1 else f"{len(pairs)} pairs ({name_list(pairs)})"
+
+
+def distinct_names(paths: Sequence[str]) -> list[str]:
+    """The last part of each path, with as many parts before it as tell it from the others.
+
+    >>> distinct_names(["/data/MSRS/test", "/data/M3FD/test", "/data/tno"])
+    ['MSRS-test', 'M3FD-test', 'tno']
+    """
+    split = [re.split(r"[/\\]+", path.strip("/\\")) for path in paths]
+
+    def shortest(parts: list[str]) -> list[str]:
+        others = [other for other in split if other != parts]
+        endings = (parts[-count:] for count in range(1, len(parts)))
+        return next((e for e in endings if all(o[-len(e) :] != e for o in others)), parts)
+
+    return ["-".join(shortest(parts)) for parts in split]

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from mirror import serving
 
-from fusionmetrics.downloads import GITHUB, cache_folder, fetch
+from fusionmetrics._support.downloads import GITHUB, cache_folder, fetch
 from fusionmetrics.errors import InputError
 
 URL = GITHUB + "owner/project/commit/hello.txt"

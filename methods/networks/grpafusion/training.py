@@ -7,10 +7,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from fusionmetrics.methods.grpafusion.inference import in_tiles
-from fusionmetrics.methods.grpafusion.loss import content_target, fusion_loss
-from fusionmetrics.methods.grpafusion.network import GRPAFusion
 from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks.grpafusion.inference import in_tiles
+from fusionmetrics.methods.networks.grpafusion.loss import content_target, fusion_loss
+from fusionmetrics.methods.networks.grpafusion.network import GRPAFusion
 from fusionmetrics.methods.training.recipes import GRPAFusionRecipe
 
 DIMMED_SHARE = 0.25  # of the relit crops: both sources are darkened, at times to black

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.networks import runtime
-from fusionmetrics.methods.siamese.network import PATCH, Siamese
+from fusionmetrics.methods.networks.siamese.network import PATCH, Siamese
 from fusionmetrics.methods.training.recipes import SiameseRecipe
 
 BLUR_SIGMA, BLUR_RADIUS, MOST_BLURS = 2, 3, 5

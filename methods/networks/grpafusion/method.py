@@ -32,7 +32,7 @@ def grpafusion(
     The other variants are the paper's ablations, trained for as many steps. A file given as
     `weights` brings its own architecture.
     """
-    from fusionmetrics.methods.grpafusion.inference import fuse
+    from fusionmetrics.methods.networks.grpafusion.inference import fuse
 
     if variant != "full" and weights != shipped_weights(variant):
         raise InputError(

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection
 
-from fusionmetrics.hashing import digest
+from fusionmetrics._support.hashes import digest
 
 # What some file system refuses or reads as a path, and "~", which marks a changed name.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f\ud800-\udfff<>:"/\\|?*~]|^[. ]|[. ]\Z')

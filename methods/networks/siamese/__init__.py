@@ -13,6 +13,6 @@ def weight_map(a: NDArray, b: NDArray, weights: Path) -> NDArray[np.float64]:
 
     `weights` is one of our safetensors files, or Liu's cnnmodel.mat.
     """
-    from fusionmetrics.methods.siamese import inference
+    from fusionmetrics.methods.networks.siamese import inference
 
     return inference.weight_map(a, b, weights)

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from fusionmetrics.benchmark.file_names import file_names
+from fusionmetrics._support.file_names import file_names
 
 
 def test_ordinary_names_stay_as_they_are():

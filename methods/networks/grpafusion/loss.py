@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from fusionmetrics.methods.grpafusion.network import sobel
+from fusionmetrics.methods.networks.grpafusion.network import sobel
 
 BLACK_GUARD = 1e-8  # the paper's weights are 0/0 where both sources are black
 

@@ -1,32 +1,32 @@
 """A finished run, and the files in which its folder holds it."""
 
-import csv
-import io
 import json
 import os
-from array import array
-from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+import pandas as pd
+
+from fusionmetrics._support.hashes import digest
+from fusionmetrics.benchmark.storage import format_1
+from fusionmetrics.benchmark.storage.score_files import (
+    SCORE_COLUMNS,
+    TIME_COLUMNS,
+    read_csv,
+    to_csv,
+)
 from fusionmetrics.errors import InputError
-from fusionmetrics.hashing import digest
-from fusionmetrics.tables import from_spreadsheet_text, spreadsheet_text
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from fusionmetrics.benchmark.pairing import Pair
     from fusionmetrics.images import Image
 
 FORMAT = "fusionmetrics run"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RECORD = "run.json"
-SCORE_COLUMNS = ("dataset", "method", "pair", "metric", "value")
-TIME_COLUMNS = ("dataset", "method", "pair", "seconds")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +43,8 @@ class MethodInfo:
     trained_on_these_pairs: bool = False
     note: str = ""
     options: dict[str, Any] = field(default_factory=dict)
+    #: Where it ran, such as "cpu" or a GPU's name. Empty for a folder of results.
+    device: str = ""
     #: Hashes of its code and weights, or the folder that its results came from.
     origin: dict[str, Any] = field(default_factory=dict)
 
@@ -51,8 +53,8 @@ class MethodInfo:
 class MetricInfo:
     label: str
     direction: str
-    #: Hash of the metric's code.
-    definition: str = ""
+    #: Scores can be compared only where this agrees.
+    revision: str = "1"
 
 
 class PairInfo(NamedTuple):
@@ -69,7 +71,7 @@ class Failure(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, kw_only=True, repr=False)
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Run:
     """What `run` and `load_run` return. A failed cell is in `failures` and has no score."""
 
@@ -89,31 +91,16 @@ class Run:
     versions: dict[str, str] = field(default_factory=dict)
     #: Hash of all that was asked for: data, methods and metrics.
     identity: str = ""
-    # Read at once, since a later run may replace the files, and parsed only when needed.
-    scores_csv: bytes
-    times_csv: bytes
+    #: Columns dataset, method, pair, metric and value. An undefined value is NaN.
+    scores: pd.DataFrame
+    #: Columns dataset, method, pair and seconds. Folders of results have none.
+    times: pd.DataFrame
 
     def __repr__(self) -> str:
         return (
             f"<Run in {self.folder}: {self.dataset}, {len(self.pairs)} pairs, "
             f"{len(self.methods)} methods, {len(self.failures)} failures>"
         )
-
-    @cached_property
-    def scores(self) -> "pd.DataFrame":
-        """Columns dataset, method, pair, metric and value. An undefined value is NaN."""
-        return _frame(self.scores_csv, SCORE_COLUMNS)
-
-    @cached_property
-    def score_columns(self) -> tuple[list[str], list[str], list[str], Sequence[float]]:
-        """The methods, pairs, metrics and values of `scores`, without waiting for pandas."""
-        _, methods, pairs, metrics, values = _parsed(self.scores_csv, SCORE_COLUMNS)
-        return methods, pairs, metrics, values
-
-    @cached_property
-    def times(self) -> "pd.DataFrame":
-        """Columns dataset, method, pair and seconds, on one core. Folders of results have none."""
-        return _frame(self.times_csv, TIME_COLUMNS)
 
     @cached_property
     def groups(self) -> dict[str, str]:
@@ -143,13 +130,17 @@ class Run:
 
     def files(self) -> dict[str, bytes]:
         """The content of the files from which `load_run` reads this run, by name."""
-        apart = ("folder", "scores_csv", "times_csv")
+        apart = ("folder", "scores", "times")
         record = {"format": FORMAT, "format_version": FORMAT_VERSION}
         record |= {f.name: getattr(self, f.name) for f in fields(self) if f.name not in apart}
         record["pairs"] = {name: pair._asdict() for name, pair in self.pairs.items()}
         record["failures"] = [failure._asdict() for failure in self.failures]
         text = json.dumps(record, indent=1, default=asdict) + "\n"
-        return {"scores.csv": self.scores_csv, "times.csv": self.times_csv, RECORD: text.encode()}
+        return {
+            "scores.csv": to_csv(self.scores),
+            "times.csv": to_csv(self.times),
+            RECORD: text.encode(),
+        }
 
 
 def load_run(folder: str | os.PathLike[str]) -> Run:
@@ -166,8 +157,9 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
         record["metrics"] = {name: MetricInfo(**it) for name, it in record["metrics"].items()}
         record["pairs"] = {name: PairInfo(**it) for name, it in record["pairs"].items()}
         record["failures"] = [Failure(**it) for it in record["failures"]]
-        scores, times = ((folder / name).read_bytes() for name in ("scores.csv", "times.csv"))
-        return Run(folder=folder, scores_csv=scores, times_csv=times, **record)
+        scores = read_csv(folder / "scores.csv", SCORE_COLUMNS)
+        times = read_csv(folder / "times.csv", TIME_COLUMNS)
+        return Run(folder=folder, scores=scores, times=times, **record)
     except (OSError, KeyError, TypeError) as error:
         raise InputError(
             f"The run in {folder} is damaged ({error}). Give its command again to mend it."
@@ -182,51 +174,12 @@ def read_record(folder: Path) -> dict[str, Any] | None:
         return None
     if not isinstance(record, dict) or record.pop("format", None) != FORMAT:
         return None
-    if (version := record.pop("format_version", None)) != FORMAT_VERSION:
+    version = record.pop("format_version", None)
+    if version == 1:
+        return format_1.upgraded(record)
+    if version != FORMAT_VERSION:
         raise InputError(
-            f"The run in {folder} has format {version}, and this release reads format "
-            f"{FORMAT_VERSION}. Upgrade fusionmetrics, or choose another folder."
+            f"The run in {folder} has format {version}, and this release reads formats "
+            f"up to {FORMAT_VERSION}. Upgrade fusionmetrics, or choose another folder."
         )
     return record
-
-
-def csv_bytes(columns: Iterable[str], rows: Iterable[tuple[Iterable[str], float]]) -> bytes:
-    """Rows of names and one number, in full precision, with the names safe in a spreadsheet."""
-    content = io.BytesIO()
-    text = io.TextIOWrapper(content, "utf-8", "backslashreplace", newline="")
-    writer, safe = csv.writer(text), cache(spreadsheet_text)
-    writer.writerow(columns)
-    writer.writerows((*map(safe, names), float(number)) for names, number in rows)
-    text.flush()
-    return content.getvalue()
-
-
-def _parsed(content: bytes, heads: tuple[str, ...]) -> list[Any]:
-    """A list for each column of names, and an array of the numbers."""
-    # Not `read_csv`, whose guesses (a pair called 007 or NA, a float's last digit) vary by release.
-    rows = csv.reader(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", newline=""))
-    names: list[str] = []
-    numbers, plain = array("d"), cache(from_spreadsheet_text)
-    width = len(heads) - 1
-    try:
-        if tuple(next(rows, ())) != heads:
-            raise ValueError("the heading differs")
-        for *cells, number in filter(None, rows):
-            if len(cells) != width:
-                raise ValueError(f"line {rows.line_num} has {len(cells) + 1} columns")
-            names += map(plain, cells)
-            numbers.append(float(number))
-    except (ValueError, csv.Error) as error:
-        raise InputError(
-            f"A table of this run has been changed, and no longer reads as {','.join(heads)} "
-            f"({error}). Give the run's command again to mend it."
-        ) from error
-    return [*(names[start::width] for start in range(width)), numbers]
-
-
-def _frame(content: bytes, heads: tuple[str, ...]) -> "pd.DataFrame":
-    import pandas as pd
-
-    *names, numbers = _parsed(content, heads)
-    columns = [*(pd.Series(each, dtype=str) for each in names), pd.Series(numbers, dtype=float)]
-    return pd.DataFrame(dict(zip(heads, columns, strict=True)))

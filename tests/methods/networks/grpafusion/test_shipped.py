@@ -14,9 +14,9 @@ from fusionmetrics.benchmark.datasets import open_dataset
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import grey
 from fusionmetrics.methods import fuse, methods, resolve
-from fusionmetrics.methods.grpafusion import inference
-from fusionmetrics.methods.grpafusion.loss import content_target, fusion_loss
-from fusionmetrics.methods.grpafusion.method import Variant, shipped_weights
+from fusionmetrics.methods.networks.grpafusion import inference
+from fusionmetrics.methods.networks.grpafusion.loss import content_target, fusion_loss
+from fusionmetrics.methods.networks.grpafusion.method import Variant, shipped_weights
 from fusionmetrics.methods.training import weight_file
 from fusionmetrics.methods.training.recipes import recipe_for
 

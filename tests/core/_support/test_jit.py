@@ -5,14 +5,14 @@ import sys
 import pytest
 
 INNER = """
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 
 @kernel(inline=True)
 def step(x):
     return x + {}
 """
 OUTER = """
-from fusionmetrics.compiling import kernel
+from fusionmetrics._support.jit import kernel
 from inner import step
 
 @kernel

@@ -12,9 +12,9 @@ from skimage import data
 from fusionmetrics.benchmark.datasets import open_dataset
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import methods
-from fusionmetrics.methods.siamese import SHIPPED_WEIGHTS, inference, weight_map
-from fusionmetrics.methods.siamese.network import build
-from fusionmetrics.methods.siamese.training import classify, draw_patches
+from fusionmetrics.methods.networks.siamese import SHIPPED_WEIGHTS, inference, weight_map
+from fusionmetrics.methods.networks.siamese.network import build
+from fusionmetrics.methods.networks.siamese.training import classify, draw_patches
 from fusionmetrics.methods.training import data as reading
 from fusionmetrics.methods.training import weight_file
 from fusionmetrics.methods.training.recipes import recipe_for

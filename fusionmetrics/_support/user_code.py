@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from traceback import extract_tb
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 from uuid import uuid4
 
+from fusionmetrics._support.hashes import digest
 from fusionmetrics.errors import InputError
 from fusionmetrics.source_files import is_users
 
@@ -122,6 +123,17 @@ class FileFunction:
 def _modules_of(file: UserFile) -> dict[str, ModuleType]:
     """The file's module and its neighbours, as far as this process has loaded them."""
     return {}
+
+
+def code_digest(function: Callable[..., Any]) -> str:
+    """A hash of a function's own instructions and constants, and not of what it calls."""
+
+    def parts(code: CodeType) -> list[Any]:
+        constants = [parts(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
+        return [code.co_code.hex(), code.co_names, constants]
+
+    code = getattr(function, "__code__", None)
+    return digest(parts(code) if code else type(function).__qualname__)
 
 
 def describe_error(error: BaseException) -> str:

@@ -6,9 +6,13 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from fusionmetrics.methods.grpafusion import cpu_encoder
-from fusionmetrics.methods.grpafusion.network import GRPAFusion, offset_means, offset_windows
 from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks.grpafusion import cpu_encoder
+from fusionmetrics.methods.networks.grpafusion.network import (
+    GRPAFusion,
+    offset_means,
+    offset_windows,
+)
 from fusionmetrics.methods.training import weight_file
 
 TILE = 256

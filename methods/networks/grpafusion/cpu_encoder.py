@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fusionmetrics.compiling import kernel
-from fusionmetrics.methods.grpafusion.network import (
+from fusionmetrics._support.jit import kernel
+from fusionmetrics.methods.networks.grpafusion.network import (
     SCALES,
     SLOPE,
     GradientResidualBlock,
