@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any, Literal
 
 from fusionmetrics._support.names import look_up
-from fusionmetrics.citations import Citation
+from fusionmetrics.citations import Citation, bibliography
 from fusionmetrics.errors import InputError
 
 Direction = Literal["higher", "lower", "zero"]
@@ -51,7 +51,7 @@ class Convention:
 
     metric: Metric
     variant: str
-    compute: Callable[[Any], float]  # of a Triple, or of the fused Plane if it needs no sources
+    compute: Callable[[Any], float]  # of a Triple, or of the fused GreyImage if it needs no sources
     range: tuple[float, float]
     min_size: int
     citation: Citation | None = None
@@ -115,12 +115,16 @@ def convention(key: str) -> Convention:
     return look_up(variant.strip(), found.variants, f"{found.id} variant")
 
 
-def bibtex(keys: Iterable[str]) -> str:
-    """BibTeX entries for these metrics and variants, each source once."""
+def citations(keys: Iterable[str]) -> list[Citation]:
+    """The sources of these metrics and variants, each once."""
     known = {c.key: c for found in metrics().values() for c in found.conventions.values()}
     used = [known[key] for key in keys if key in known]  # a run may hold a user's own metric
-    sources = (source for c in used for source in (c.metric.citation, c.citation) if source)
-    return "\n".join(source.bibtex() for source in dict.fromkeys(sources))
+    return list(dict.fromkeys(s for c in used for s in (c.metric.citation, c.citation) if s))
+
+
+def bibtex(keys: Iterable[str]) -> str:
+    """BibTeX entries for these metrics and variants, each source once."""
+    return bibliography(citations(keys))
 
 
 @cache

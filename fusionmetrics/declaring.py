@@ -14,7 +14,7 @@ from fusionmetrics._support.user_code import code_digest
 from fusionmetrics.catalogue import ARROWS, UNBOUNDED, Convention, Direction, Metric
 from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
-from fusionmetrics.numerics.triple import Plane, Triple
+from fusionmetrics.numerics.triple import GreyImage, Triple
 
 F = TypeVar("F", bound=Callable[..., Any])
 PublicFunction = Callable[..., Any]
@@ -31,10 +31,10 @@ def metric(
     aliases: tuple[str, ...] = (),
     symmetric: bool = True,
 ) -> Callable[[Callable[[Any], float]], PublicFunction]:
-    """Declare a function of a `Triple`, or of the fused `Plane`, as the metric of its name."""
+    """Declare a function of a `Triple`, or of the fused `GreyImage`, as the metric of its name."""
 
     def declare(compute: Callable[[Any], float]) -> PublicFunction:
-        needs_sources = Plane not in compute.__annotations__.values()
+        needs_sources = GreyImage not in compute.__annotations__.values()
         declared = Metric(
             compute.__name__, label, title, direction, citation, aliases, needs_sources, symmetric
         )

@@ -6,9 +6,9 @@ import numpy as np
 
 from fusionmetrics import catalogue
 from fusionmetrics.errors import InputError
+from fusionmetrics.evaluation import require_size
 from fusionmetrics.images import DataRange, ImageLike, grey, load_image, load_images
-from fusionmetrics.numerics.triple import Plane, Sources, Triple, Undefined
-from fusionmetrics.scoring import require_size
+from fusionmetrics.numerics.triple import GreyImage, Sources, Triple, Undefined
 
 _OPACITY = 0.65
 
@@ -61,7 +61,7 @@ def quality_map(
     if chosen.variant or not chosen.metric.local:
         raise InputError(f"{chosen.key} has no map. These have one: {', '.join(mapped())}.")
     images = load_images({"a": a, "b": b, "fused": fused}, data_range)
-    first, second, result = (Plane(grey(image.pixels)) for image in images)
+    first, second, result = (GreyImage(grey(image.pixels)) for image in images)
     triple = Triple(Sources(first, second), result)
     try:
         require_size(chosen, triple)

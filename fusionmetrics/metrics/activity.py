@@ -12,8 +12,8 @@ from fusionmetrics.declaring import metric, variant
 from fusionmetrics.metrics.literature import KUMAR, SURVEY, VIFB
 from fusionmetrics.numerics.elementary import larger
 from fusionmetrics.numerics.gradients import strength
-from fusionmetrics.numerics.tiles import LARGE, REPLICATE, Tile, read, sum_bands, sum_layers
-from fusionmetrics.numerics.triple import Plane, Triple, Undefined, shared
+from fusionmetrics.numerics.tiles import LARGE, Tile, read, sum_bands, sum_layers
+from fusionmetrics.numerics.triple import GreyImage, Triple, Undefined, shared
 
 ESKICIOGLU = Citation(
     "Eskicioglu, A. M. and Fisher, P. S.",
@@ -35,7 +35,7 @@ _FLOAT32_ROWS = 64
 
 
 @metric("SF", "Spatial frequency", citation=ESKICIOGLU, range=POSITIVE, min_size=2)
-def sf(fused: Plane) -> float:
+def sf(fused: GreyImage) -> float:
     """Spatial frequency: √((Σ Δrow² + Σ Δcolumn²) / MN) over neighbouring pixels, on 0..255.
 
     Noise raises it as much as detail does.
@@ -44,13 +44,13 @@ def sf(fused: Plane) -> float:
 
 
 @variant(sf, "unit")
-def _sf_unit(fused: Plane) -> float:
+def _sf_unit(fused: GreyImage) -> float:
     """Divided by 255, as in the GRPAFusion paper."""
     return _spatial_frequency(fused) / 255
 
 
 @variant(sf, "differences")
-def _sf_differences(fused: Plane) -> float:
+def _sf_differences(fused: GreyImage) -> float:
     """Each sum is divided by its number of differences, not by MN. Tang and CDDFuse do this."""
     down, across, _ = _forward_differences(fused)
     rows, columns = fused.pixels.shape
@@ -58,7 +58,7 @@ def _sf_differences(fused: Plane) -> float:
 
 
 @metric("AG", "Average gradient", citation=SURVEY, range=POSITIVE, min_size=2)
-def ag(fused: Plane) -> float:
+def ag(fused: GreyImage) -> float:
     """Average gradient: the mean of √((Δrow² + Δcolumn²) / 2), with forward differences.
 
     The last row and column, which lack one of them, are left out. Noise raises it.
@@ -67,30 +67,32 @@ def ag(fused: Plane) -> float:
 
 
 @variant(ag, "central", citation=VIFB)
-def _ag_central(fused: Plane) -> float:
+def _ag_central(fused: GreyImage) -> float:
     """Central differences, summed over MN pixels but divided by (M−1)(N−1). VIFB, Tang and the
     GRPAFusion paper use it, and it runs lower."""
     return _central_gradients(fused) / _inner_pixels(fused)
 
 
 @variant(ag, "central-mean")
-def _ag_central_mean(fused: Plane) -> float:
+def _ag_central_mean(fused: GreyImage) -> float:
     """Central differences, divided by MN. CDDFuse's evaluator does this."""
     return _central_gradients(fused) / fused.pixels.size
 
 
 @variant(ag, "kumar", citation=KUMAR)
-def _ag_kumar(fused: Plane) -> float:
+def _ag_kumar(fused: GreyImage) -> float:
     """Without the ½, and differences wrap round the border. From Shreyamsha Kumar's scripts."""
-    wrapped = Plane(np.pad(fused.pixels, (0, 1), "wrap"))
+    wrapped = GreyImage(np.pad(fused.pixels, (0, 1), "wrap"))
     return _forward_differences(wrapped)[2] / fused.pixels.size
 
 
 @metric("EI", "Edge intensity", citation=VIFB, range=POSITIVE, min_size=3)
-def ei(fused: Plane) -> float:
+def ei(fused: GreyImage) -> float:
     """Edge intensity: the mean length of the Sobel gradient, with the border replicated."""
     pixels = fused.pixels
-    (total,) = sum_layers(pixels.shape, lambda tile: strength(pixels, tile, REPLICATE)[None], LARGE)
+    (total,) = sum_layers(
+        pixels.shape, lambda tile: strength(pixels, tile, "replicate")[None], LARGE
+    )
     return total / pixels.size
 
 
@@ -110,7 +112,7 @@ def qsf(triple: Triple) -> float:
     rows, columns = triple.shape
 
     def squares(tile: Tile) -> np.ndarray:
-        a, b, fused = (read(p.pixels, tile.under_windows(2), REPLICATE) for p in triple.planes)
+        a, b, fused = (read(p.pixels, tile.under_windows(2), "replicate") for p in triple.planes)
         out = np.empty((2, *tile.shape), float32)
         _four_way_squares(a, b, fused, rows - 1 - tile.top, columns - 1 - tile.left, out)
         return out
@@ -121,23 +123,23 @@ def qsf(triple: Triple) -> float:
     return math.sqrt(achieved / reference) - 1
 
 
-def _spatial_frequency(plane: Plane) -> float:
+def _spatial_frequency(plane: GreyImage) -> float:
     down, across, _ = _forward_differences(plane)
     return math.sqrt((down + across) / plane.pixels.size)
 
 
-def _inner_pixels(plane: Plane) -> int:
+def _inner_pixels(plane: GreyImage) -> int:
     return math.prod(n - 1 for n in plane.pixels.shape)
 
 
 @shared
-def _forward_differences(plane: Plane) -> np.ndarray:
+def _forward_differences(plane: GreyImage) -> np.ndarray:
     """Σ Δrow², Σ Δcolumn² and Σ √(Δrow² + Δcolumn²)."""
     return sum_bands(_add_forward_differences, 3, plane.pixels)
 
 
 @shared
-def _central_gradients(plane: Plane) -> float:
+def _central_gradients(plane: GreyImage) -> float:
     return sum_bands(_add_central_gradients, 1, plane.pixels)[0] / math.sqrt(2)
 
 

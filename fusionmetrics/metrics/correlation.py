@@ -11,7 +11,7 @@ from fusionmetrics.declaring import metric, variant
 from fusionmetrics.metrics.literature import SURVEY, VIFB
 from fusionmetrics.numerics.tiles import sum_bands
 from fusionmetrics.numerics.triple import (
-    Plane,
+    GreyImage,
     Sources,
     Triple,
     Undefined,
@@ -45,7 +45,7 @@ def scd(triple: Triple) -> float:
 
 
 @metric("SD", "Standard deviation", citation=SURVEY, range=(0, 127.5))
-def sd(fused: Plane) -> float:
+def sd(fused: GreyImage) -> float:
     """The population standard deviation of the fused image, on 0..255."""
     return math.sqrt(_moments(Triple(Sources(fused, fused), fused))[1][2, 2])
 

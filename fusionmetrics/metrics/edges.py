@@ -11,9 +11,10 @@ from fusionmetrics._support.jit import kernel
 from fusionmetrics.citations import Citation
 from fusionmetrics.declaring import metric, quality_map, variant
 from fusionmetrics.metrics.literature import KUMAR, LIU, PETROVIC, VIFB
+from fusionmetrics.numerics.borders import Border
 from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, larger, sigmoid_divisor, smaller
 from fusionmetrics.numerics.gradients import polar
-from fusionmetrics.numerics.tiles import LARGE, MIRROR, ZEROS, Tile, assemble, sum_layers
+from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, sum_layers
 from fusionmetrics.numerics.triple import Triple, Undefined, shared
 
 XYDEAS = Citation(
@@ -103,7 +104,7 @@ def labf(triple: Triple) -> float:
 @metric("Qg", "Gradient-based quality", citation=LIU, range=(0, 1), min_size=3)
 def qg(triple: Triple) -> float:
     """Qabf as Liu's toolbox computes it: other sigmoids, and every pixel weighs the same."""
-    layers = partial(_compare, _liu_quality, 1, triple, ZEROS, _LIU_ZERO, _LIU_ZERO)
+    layers = partial(_compare, _liu_quality, 1, triple, "zero", _LIU_ZERO, _LIU_ZERO)
     return sum_layers(triple.shape, layers, LARGE)[0] / triple.fused.pixels.size
 
 
@@ -115,7 +116,7 @@ def _qabf(triple: Triple, tie_factor: float) -> float:
 
 
 def _qabf_layers(triple: Triple, tie_factor: float) -> Callable[[Tile], np.ndarray]:
-    return partial(_compare, _xydeas_quality, 2, triple, ZEROS, 0, tie_factor)
+    return partial(_compare, _xydeas_quality, 2, triple, "zero", 0, tie_factor)
 
 
 @shared
@@ -125,14 +126,14 @@ def _account(triple: Triple, weak_edge: float) -> np.ndarray:
 
 
 def _account_layers(triple: Triple, weak_edge: float) -> Callable[[Tile], np.ndarray]:
-    return partial(_compare, _petrovic_account, 5, triple, MIRROR, 0, weak_edge)
+    return partial(_compare, _petrovic_account, 5, triple, "reflect", 0, weak_edge)
 
 
 def _compare(
     rule: Callable[..., None],
     layers: int,
     triple: Triple,
-    border: int,
+    border: Border,
     nudge: float,
     setting: float,
     tile: Tile,

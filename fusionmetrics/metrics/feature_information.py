@@ -14,7 +14,7 @@ from fusionmetrics.declaring import metric, quality_map, variant
 from fusionmetrics.numerics.edge_map import edge_patterns, edge_threshold
 from fusionmetrics.numerics.meyer import meyer_transform
 from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, sum_layers, window_grid
-from fusionmetrics.numerics.triple import Plane, Transform, Triple, require_variation
+from fusionmetrics.numerics.triple import GreyImage, Transform, Triple, require_variation
 from fusionmetrics.numerics.window_information import window_scores
 
 HAGHIGHAT = Citation(
@@ -79,7 +79,7 @@ def _mean(shape: tuple[int, ...], scores: Callable[[Tile], np.ndarray]) -> float
     return sum_layers(grid, lambda tile: scores(tile)[None], LARGE)[0] / math.prod(grid)
 
 
-def _feature_map(plane: Plane, feature: Transform) -> np.ndarray:
+def _feature_map(plane: GreyImage, feature: Transform) -> np.ndarray:
     return feature(plane.pixels)
 
 

@@ -11,7 +11,7 @@ from fusionmetrics.catalogue import POSITIVE
 from fusionmetrics.citations import Citation
 from fusionmetrics.declaring import metric
 from fusionmetrics.numerics.elementary import larger, log1p
-from fusionmetrics.numerics.filters import Taps, filter_and_halve, gaussian
+from fusionmetrics.numerics.filters import Taps, correlate, gaussian
 from fusionmetrics.numerics.moments import (
     covariance,
     fused_moments,
@@ -90,7 +90,7 @@ def _levels(triple: Triple) -> Iterator[tuple[Triple, Taps]]:
         yield triple, taps
 
 
-_REDUCTIONS = [partial(filter_and_halve, taps=taps) for taps in _WINDOWS[1:]]
+_REDUCTIONS = [partial(correlate, taps=taps, border=None, step=2) for taps in _WINDOWS[1:]]
 
 
 def _tile_information(triple: Triple, taps: Taps, tile: Tile) -> np.ndarray:

@@ -16,7 +16,7 @@ from fusionmetrics.numerics.histograms import (
     source_joint_histograms,
     stretch,
 )
-from fusionmetrics.numerics.triple import Plane, Sources, Triple, Undefined, shared, transformed
+from fusionmetrics.numerics.triple import GreyImage, Sources, Triple, Undefined, shared, transformed
 
 ROBERTS = Citation(
     "Roberts, J. W. and van Aardt, J. A. and Ahmed, F. B.",
@@ -57,7 +57,7 @@ TSALLIS_ORDER = 1.85
 
 
 @metric("EN", "Entropy", citation=ROBERTS, range=(0, 8), aliases=("entropy",))
-def en(fused: Plane) -> float:
+def en(fused: GreyImage) -> float:
     """Entropy in bits of the fused image's 256-bin histogram.
 
     Noise raises it, and so does stretching the contrast before rounding to 8 bits.

@@ -17,7 +17,7 @@ from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.filters import filter_patch
 from fusionmetrics.numerics.gradients import strength
 from fusionmetrics.numerics.histograms import stretch
-from fusionmetrics.numerics.tiles import ZEROS, Tile, assemble, read, spans, sum_layers
+from fusionmetrics.numerics.tiles import Tile, assemble, read, spans, sum_layers
 from fusionmetrics.numerics.triple import (
     Sources,
     Triple,
@@ -162,7 +162,7 @@ def _contrast(pixels: np.ndarray, gains: np.ndarray) -> np.ndarray:
     _filtered(pixels, gains, visible.__setitem__)
 
     def contrast(tile: Tile) -> np.ndarray:
-        patch = read(visible, tile.grown(_REACH), ZEROS, np.float64)
+        patch = read(visible, tile.grown(_REACH), "zero", np.float64)
         narrow = filter_patch(patch, _NARROW)
         _masked_contrast(narrow.ravel(), filter_patch(patch, _WIDE).ravel())
         return narrow
@@ -173,7 +173,7 @@ def _contrast(pixels: np.ndarray, gains: np.ndarray) -> np.ndarray:
 @shared
 def _saliences(sources: Sources) -> np.ndarray:
     shape = sources.a.pixels.shape
-    edges = (assemble(shape, partial(strength, s.pixels, border=ZEROS), float32) for s in sources)
+    edges = (assemble(shape, partial(strength, s.pixels, border="zero"), float32) for s in sources)
     return np.array([_block_sums(strengths, 5) for strengths in edges])
 
 

@@ -17,7 +17,7 @@ from fusionmetrics.numerics.similarity import (
     similarity_layers,
     similarity_means,
 )
-from fusionmetrics.numerics.tiles import ZEROS, Tile, assemble, window_grid
+from fusionmetrics.numerics.tiles import Tile, assemble, window_grid
 from fusionmetrics.numerics.triple import Triple, transformed
 
 WANG_2004 = Citation(
@@ -128,5 +128,5 @@ def _weighted(triple: Triple) -> float:
 
 def _edge_strength(pixels: np.ndarray) -> np.ndarray:
     return assemble(
-        pixels.shape, partial(strength, pixels, border=ZEROS, centre=PREWITT), np.float32
+        pixels.shape, partial(strength, pixels, border="zero", centre=PREWITT), np.float32
     )

@@ -4,14 +4,16 @@ The sums run in the order of `scipy.ndimage.correlate1d`, down the columns first
 it does. Where a metric branches on a moment that is 0 but for rounding, it branches alike.
 """
 
+from collections.abc import Iterable
 from functools import cache
 
 import numpy as np
 from numpy import uint64
 
 from fusionmetrics._support.jit import kernel
+from fusionmetrics.numerics.borders import Border
 from fusionmetrics.numerics.elementary import larger
-from fusionmetrics.numerics.tiles import REPLICATE, ZEROS, Tile, assemble, read, window_grid
+from fusionmetrics.numerics.tiles import Tile, assemble, read, window_grid
 
 Taps = tuple[float, ...]
 _PAIRS_AT_ONCE = 5  # of taps; more would not stay in registers
@@ -24,16 +26,27 @@ def gaussian(size: int, sigma: float) -> Taps:
     return tuple(taps / taps.sum())
 
 
-def filter_and_halve(pixels: np.ndarray, taps: Taps) -> np.ndarray:
-    """Correlate an image with taps ⊗ taps wherever they fit. Keep even rows and columns."""
+def correlate(
+    image: np.ndarray, taps: Iterable[float], border: Border | None, step: int = 1
+) -> np.ndarray:
+    """Correlate an image with taps ⊗ taps, and keep every `step`-th row and column from the first.
+
+    With no `border`, the result covers only the places where the whole window fits.
+    """
+    weights = tuple(map(float, taps))
+    if len(weights) < 3 or len(weights) % 2 == 0 or not np.allclose(weights, weights[::-1]):
+        raise ValueError(f"The taps must be symmetric, and 3, 5, 7, ... in number: {weights}")
+    image, size = np.ascontiguousarray(image), len(weights)
+    margin = size // 2 if border else 0
 
     def filter_tile(tile: Tile) -> np.ndarray:
-        windows = Tile(2 * tile.top, 2 * tile.left, 2 * tile.rows - 1, 2 * tile.columns - 1)
-        patch = read(pixels, windows.under_windows(len(taps)), ZEROS, np.float64)
-        return filter_patch(patch, taps, row_step=2)[:, ::2]
+        rows, columns = (step * (n - 1) + size for n in tile.shape)
+        under = Tile(step * tile.top - margin, step * tile.left - margin, rows, columns)
+        patch = read(image, under, border or "zero", np.float64)
+        return filter_patch(patch, weights, row_step=step)[:, ::step]
 
-    shape = tuple((n + 1) // 2 for n in window_grid(pixels.shape, len(taps)))
-    return assemble(shape, filter_tile, np.float64)
+    grid = image.shape if border else window_grid(image.shape, size)
+    return assemble(tuple(-(-n // step) for n in grid), filter_tile, np.float64)
 
 
 def filter_patch(patch: np.ndarray, taps: Taps, row_step: int = 1) -> np.ndarray:
@@ -57,7 +70,7 @@ def halve(pixels: np.ndarray) -> np.ndarray:
 
     def halve_tile(tile: Tile) -> np.ndarray:
         out = np.empty(tile.shape, np.float32)
-        _block_means(read(pixels, Tile(*(2 * n for n in tile)), REPLICATE), out)
+        _block_means(read(pixels, Tile(*(2 * n for n in tile)), "replicate"), out)
         return out
 
     return assemble(tuple((n + 1) // 2 for n in pixels.shape), halve_tile, np.float32)

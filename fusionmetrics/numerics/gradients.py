@@ -4,9 +4,10 @@ import numpy as np
 from numpy import float32
 
 from fusionmetrics._support.jit import kernel
+from fusionmetrics.numerics.borders import Border
 from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, atan
 from fusionmetrics.numerics.tiles import Tile, read
-from fusionmetrics.numerics.triple import Plane
+from fusionmetrics.numerics.triple import GreyImage
 
 SOBEL, PREWITT = TWO, ONE
 # The angle jumps by π at Sx = 0. Rescaling 12- or 16-bit data leaves less than this of a zero,
@@ -14,14 +15,14 @@ SOBEL, PREWITT = TWO, ONE
 _ROUNDING = float32(2e-4)
 
 
-def strength(pixels: np.ndarray, tile: Tile, border: int, centre: float32 = SOBEL) -> np.ndarray:
+def strength(pixels: np.ndarray, tile: Tile, border: Border, centre: float32 = SOBEL) -> np.ndarray:
     """The length of the gradient. `centre` is the weight of the middle row of the mask."""
     out = np.empty(tile.shape, float32)
     _strength(read(pixels, tile.grown(1), border), centre, out)
     return out
 
 
-def polar(plane: Plane, tile: Tile, border: int, nudge: float = 0) -> np.ndarray:
+def polar(plane: GreyImage, tile: Tile, border: Border, nudge: float = 0) -> np.ndarray:
     """Two layers: Sobel strength, and atan(−Sy / Sx) with `nudge` standing in for a zero Sx."""
     out = np.empty((2, *tile.shape), float32)
     _polar(read(plane.pixels, tile.grown(1), border), float32(nudge), out[0], out[1])

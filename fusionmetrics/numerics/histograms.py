@@ -4,7 +4,7 @@ import numpy as np
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.tiles import sum_bands
-from fusionmetrics.numerics.triple import Plane, Triple, shared
+from fusionmetrics.numerics.triple import GreyImage, Triple, shared
 
 LEVELS = 256
 # n log₂ n for the small counts that fill a joint histogram.
@@ -20,7 +20,7 @@ def stretch(pixels: np.ndarray) -> np.ndarray:
 
 
 @shared
-def levels(plane: Plane) -> np.ndarray:
+def levels(plane: GreyImage) -> np.ndarray:
     if plane.pixels.dtype == np.uint8:
         return plane.pixels
     out = np.empty(plane.pixels.shape, np.uint8)
@@ -29,12 +29,12 @@ def levels(plane: Plane) -> np.ndarray:
 
 
 @shared
-def histogram(plane: Plane) -> np.ndarray:
+def histogram(plane: GreyImage) -> np.ndarray:
     """The share of the pixels at each level."""
     return sum_bands(_count, LEVELS, levels(plane)) / plane.pixels.size
 
 
-def joint_histogram(first: Plane, second: Plane) -> np.ndarray:
+def joint_histogram(first: GreyImage, second: GreyImage) -> np.ndarray:
     """The number of pixels at each pair of levels."""
     return sum_bands(_count_pairs, LEVELS**2, levels(first), levels(second)).reshape(LEVELS, LEVELS)
 

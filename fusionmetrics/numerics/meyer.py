@@ -7,7 +7,7 @@ import numpy as np
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics._support.threads import thread_map
-from fusionmetrics.numerics.tiles import SYMMETRIC, Tile, read, spans
+from fusionmetrics.numerics.tiles import Tile, read, spans
 
 _TAPS = 102
 _OVERHANG = _TAPS - 2
@@ -24,13 +24,13 @@ def meyer_transform(pixels: np.ndarray) -> np.ndarray:
         down = np.empty((2 * rows, pixels.shape[1]))
         for left, columns in spans(pixels.shape[1], _STRIP, 16):
             strip = Tile(2 * top - _OVERHANG, left, 2 * rows + _OVERHANG, columns)
-            samples = read(pixels, strip, SYMMETRIC, np.float64).ravel()
+            samples = read(pixels, strip, "symmetric", np.float64).ravel()
             _filter_down(samples, np.arange(_TAPS) * columns, _filters(), left, columns, down)
         for left, columns in spans(width, _STRIP, 16):
             strip = Tile(0, 2 * left - _OVERHANG, 2 * rows, 2 * columns + _OVERHANG)
             # A row is split into its even and odd samples, so that decimating needs no stride.
             offsets = np.arange(_TAPS) // 2 + np.arange(_TAPS) % 2 * (strip.columns // 2)
-            samples, split = read(down, strip, SYMMETRIC, np.float64), np.empty(strip.columns)
+            samples, split = read(down, strip, "symmetric", np.float64), np.empty(strip.columns)
             _filter_across(samples, offsets, _filters(), split, top, left, out)
 
     thread_map(transform_band, spans(height, _BAND))

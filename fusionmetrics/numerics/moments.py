@@ -4,8 +4,8 @@ import numpy as np
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.filters import Taps, filter_products
-from fusionmetrics.numerics.tiles import ZEROS, Tile, copy_tile
-from fusionmetrics.numerics.triple import Plane, Sources, Triple, reusable
+from fusionmetrics.numerics.tiles import Tile, read_each
+from fusionmetrics.numerics.triple import GreyImage, Sources, Triple, reusable
 
 _A, _B, _F, _ONE = 0, 1, 2, -1
 _OF_SOURCES = (_A, _ONE), (_B, _ONE), (_A, _A), (_B, _B), (_A, _B)
@@ -26,11 +26,8 @@ def fused_moments(triple: Triple, tile: Tile, taps: Taps) -> np.ndarray:
     return filter_products(_patches(triple.planes, tile.under_windows(len(taps))), _OF_FUSED, taps)
 
 
-def _patches(planes: tuple[Plane, ...], tile: Tile) -> np.ndarray:
-    patches = np.empty((len(planes), *tile.shape))
-    for plane, patch in zip(planes, patches, strict=True):
-        copy_tile(plane.pixels, tile.top, tile.left, ZEROS, patch)
-    return patches
+def _patches(planes: tuple[GreyImage, ...], tile: Tile) -> np.ndarray:
+    return read_each([plane.pixels for plane in planes], tile)
 
 
 @kernel(inline=True, strict=True)

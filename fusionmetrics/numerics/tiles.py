@@ -3,23 +3,22 @@
 The tiling depends on the image's shape alone, so sums do not depend on the thread count.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics._support.threads import thread_map
+from fusionmetrics.numerics.borders import Border
 
 Shape = tuple[int, ...]
 
-# What lies to the left of the row a b c.
-ZEROS = 0  # 0 0 | a b c
-REPLICATE = 1  # a a | a b c
-MIRROR = 2  # c b | a b c
-SYMMETRIC = 3  # b a | a b c
+# A kernel takes a border as a number.
+_BORDER_CODES = {border: code for code, border in enumerate(get_args(Border))}
+_ZERO, _REPLICATE, _SYMMETRIC = (_BORDER_CODES[name] for name in ("zero", "replicate", "symmetric"))
 
 # The most rows and columns of a tile. Quick float32 kernels take large ones, or two threads
 # would spend their time handing the interpreter to each other.
@@ -116,37 +115,45 @@ def assemble(
 
 
 def read(
-    pixels: np.ndarray, tile: Tile, border: int = ZEROS, dtype: DTypeLike = np.float32
+    pixels: np.ndarray, tile: Tile, border: Border = "zero", dtype: DTypeLike = np.float32
 ) -> np.ndarray:
     """Copy a tile, which may reach past the image."""
     out = np.empty(tile.shape, dtype)
-    copy_tile(pixels, tile.top, tile.left, border, out)
+    _copy(pixels, tile.top, tile.left, _BORDER_CODES[border], out)
+    return out
+
+
+def read_each(images: Sequence[np.ndarray], tile: Tile) -> np.ndarray:
+    """The same tile of several images, as float64 layers."""
+    out = np.empty((len(images), *tile.shape))
+    for pixels, layer in zip(images, out, strict=True):
+        _copy(pixels, tile.top, tile.left, _ZERO, layer)
     return out
 
 
 @kernel(inline=True)
-def source_index(index: int, length: int, border: int) -> int:
+def _source_index(index: int, length: int, border: int) -> int:
     """The position that stands in for `index`, or −1 for a zero."""
     if 0 <= index < length:
         return index
-    if border == ZEROS:
+    if border == _ZERO:
         return -1
-    if border == REPLICATE:
+    if border == _REPLICATE:
         return 0 if index < 0 else length - 1
-    repeated = 1 if border == SYMMETRIC else 0
-    period = 2 * (length - 1 + repeated)
+    repeated = 1 if border == _SYMMETRIC else 0
+    period = max(2 * (length - 1 + repeated), 1)
     index %= period
     return index if index < length else period - repeated - index
 
 
 @kernel
-def copy_tile(pixels: np.ndarray, top: int, left: int, border: int, out: np.ndarray) -> None:
+def _copy(pixels: np.ndarray, top: int, left: int, border: int, out: np.ndarray) -> None:
     height, width = pixels.shape
     rows, columns = out.shape
     first = -left if left < 0 else 0
     last = width - left if width - left < columns else columns
     for i in range(rows):
-        y = source_index(top + i, height, border)
+        y = _source_index(top + i, height, border)
         if y < 0:
             for j in range(columns):
                 out[i, j] = 0
@@ -156,7 +163,7 @@ def copy_tile(pixels: np.ndarray, top: int, left: int, border: int, out: np.ndar
             target[j] = inside[j]
         for outside in range(first + columns - last):
             j = outside if outside < first else outside - first + last
-            x = source_index(left + j, width, border)
+            x = _source_index(left + j, width, border)
             out[i, j] = pixels[y, x] if x >= 0 else 0
 
 

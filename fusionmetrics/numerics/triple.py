@@ -16,14 +16,14 @@ class Undefined(Exception):
 
 
 @dataclass
-class Allowance:
+class MemoryBudget:
     """How many more bytes of work on the sources may be kept for later fused images."""
 
     bytes_left: int = 0
 
 
 @dataclass(eq=False)
-class Plane:
+class GreyImage:
     """One grey image on 0..255, C-contiguous."""
 
     pixels: np.ndarray
@@ -32,21 +32,21 @@ class Plane:
 
 @dataclass(eq=False)
 class Sources:
-    a: Plane
-    b: Plane
-    allowance: Allowance = field(default_factory=Allowance)
+    a: GreyImage
+    b: GreyImage
+    budget: MemoryBudget = field(default_factory=MemoryBudget)
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
-    def __iter__(self) -> Iterator[Plane]:
+    def __iter__(self) -> Iterator[GreyImage]:
         return iter((self.a, self.b))
 
     def keep(self, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        """Compute a bulky array, and keep it for later fused images while the allowance lasts."""
+        """Compute a bulky array, and keep it for later fused images while the budget lasts."""
         if key in self.memo:
             return self.memo[key]
         array = compute()
-        if array.nbytes <= self.allowance.bytes_left:
-            self.allowance.bytes_left -= array.nbytes
+        if array.nbytes <= self.budget.bytes_left:
+            self.budget.bytes_left -= array.nbytes
             self.memo[key] = array
         return array
 
@@ -54,11 +54,11 @@ class Sources:
 @dataclass(eq=False)
 class Triple:
     sources: Sources
-    fused: Plane
+    fused: GreyImage
     memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
-    def planes(self) -> tuple[Plane, Plane, Plane]:
+    def planes(self) -> tuple[GreyImage, GreyImage, GreyImage]:
         return self.sources.a, self.sources.b, self.fused
 
     @property
@@ -78,7 +78,7 @@ def shared(function: F) -> F:
     """Compute once for the plane, sources or triple that is the first argument."""
 
     @wraps(function)
-    def remembered(owner: Plane | Sources | Triple, *arguments: Hashable) -> Any:
+    def remembered(owner: GreyImage | Sources | Triple, *arguments: Hashable) -> Any:
         key = function, *arguments
         if key not in owner.memo:
             owner.memo[key] = function(owner, *arguments)
@@ -100,18 +100,18 @@ def reusable(function: F) -> F:
 @shared
 def transformed(triple: Triple, transform: Transform) -> Triple:
     """The triple with each image halved, stretched or the like."""
-    fused = Plane(transform(triple.fused.pixels))
+    fused = GreyImage(transform(triple.fused.pixels))
     return Triple(_transformed_sources(triple.sources, transform), fused)
 
 
 @shared
 def _transformed_sources(sources: Sources, transform: Transform) -> Sources:
-    a, b = (Plane(transform(source.pixels)) for source in sources)
-    return Sources(a, b, sources.allowance)
+    a, b = (GreyImage(transform(source.pixels)) for source in sources)
+    return Sources(a, b, sources.budget)
 
 
 @shared
-def is_constant(plane: Plane) -> bool:
+def is_constant(plane: GreyImage) -> bool:
     pixels = plane.pixels
     middle = pixels[len(pixels) // 2]  # settles it for nearly every real image
     return bool(middle.min() == middle.max() and pixels.min() == pixels.max())
@@ -123,3 +123,6 @@ def require_variation(triple: Triple, fused_too: bool = True) -> None:
     for name, plane in zip(names, triple.planes, strict=False):
         if is_constant(plane):
             raise Undefined(f"{name} is constant")
+
+
+Plane, Allowance = GreyImage, MemoryBudget  # until scoring.py uses evaluation.py

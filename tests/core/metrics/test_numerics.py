@@ -10,30 +10,24 @@ from scipy import ndimage
 import fusionmetrics as fm
 from fusionmetrics.metrics import perception
 from fusionmetrics.numerics import meyer, tiles
-from fusionmetrics.numerics.filters import filter_and_halve, filter_patch, gaussian
+from fusionmetrics.numerics.borders import SCIPY_MODES, pad
+from fusionmetrics.numerics.filters import correlate, filter_patch, gaussian
 from fusionmetrics.numerics.tiles import Tile
-from fusionmetrics.numerics.triple import Plane, Sources
+from fusionmetrics.numerics.triple import GreyImage, Sources
 from fusionmetrics.numerics.window_information import window_scores
 
-PAD_MODES = {
-    tiles.ZEROS: "constant",
-    tiles.REPLICATE: "edge",
-    tiles.MIRROR: "reflect",
-    tiles.SYMMETRIC: "symmetric",
-}
+BORDERS = list(SCIPY_MODES)
 
 
 def noise(*shape):
     return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
 
 
-@given(st.integers(2, 9), st.integers(2, 9), st.integers(0, 25), st.sampled_from(list(PAD_MODES)))
+@given(st.integers(2, 9), st.integers(2, 9), st.integers(0, 25), st.sampled_from(BORDERS))
 def test_borders_are_numpys(rows, columns, margin, border):
     pixels = noise(rows, columns)
     tile = Tile(0, 0, rows, columns).grown(margin)
-    assert np.array_equal(
-        tiles.read(pixels, tile, border), np.pad(pixels, margin, PAD_MODES[border])
-    )
+    assert np.array_equal(tiles.read(pixels, tile, border), pad(pixels, margin, border))
 
 
 @pytest.mark.parametrize("size", [3, 5, 7, 9, 11, 17, 31])
@@ -42,7 +36,15 @@ def test_filter_is_scipys(size):
     down = ndimage.correlate1d(pixels.astype(float), taps, 0)
     expected = ndimage.correlate1d(down, taps, 1)[half:-half, half:-half]
     np.testing.assert_allclose(filter_patch(pixels.astype(float), taps), expected, rtol=1e-14)
-    np.testing.assert_allclose(filter_and_halve(pixels, taps), expected[::2, ::2], rtol=1e-14)
+    np.testing.assert_allclose(correlate(pixels, taps, None, 2), expected[::2, ::2], rtol=1e-14)
+
+
+@pytest.mark.parametrize("border", BORDERS)
+@pytest.mark.parametrize(("shape", "step"), [((1, 1), 1), ((2, 3), 2), ((270, 801), 2)])
+def test_filter_with_a_border_is_scipys(shape, step, border):
+    pixels, taps = noise(*shape).astype(float), gaussian(11, 2)
+    expected = ndimage.correlate(pixels, np.outer(taps, taps), mode=SCIPY_MODES[border])
+    np.testing.assert_allclose(correlate(pixels, taps, border, step), expected[::step, ::step])
 
 
 @pytest.mark.parametrize("shape", [(3, 4), (57, 120), (131, 801)])
@@ -90,7 +92,7 @@ def test_leaving_out_invisible_frequencies_gives_the_whole_transforms_result(eye
     pixels = noise(*shape)
     u, v = np.meshgrid(*(np.fft.fftfreq(n, 1 / n) for n in shape), indexing="ij")
     expected = np.fft.ifft2(np.fft.fft2(pixels) * eye(np.hypot(u, v))).real
-    gains = perception._gains(Sources(Plane(pixels), Plane(pixels)), eye)
+    gains = perception._gains(Sources(GreyImage(pixels), GreyImage(pixels)), eye)
     assert gains.shape[1] < shape[1] // 2
     bands = perception._filtered(pixels, gains, lambda rows, values: values)
     np.testing.assert_allclose(np.concatenate(bands), expected, rtol=0, atol=1e-12)
