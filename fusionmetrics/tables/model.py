@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import groupby
-from pathlib import Path
+from types import ModuleType
 from typing import Literal
 
 from fusionmetrics._support.names import look_up
@@ -75,13 +75,16 @@ class Table:
 
     def render(self, format: str = "table") -> str:
         """The table as text in one of `table_formats()`, ending in a line break."""
-        return import_module(look_up(format, table_formats(), "table format")).render(self)
+        return _format_named(format).render(self)
 
-    def save(self, stem: Path, *wanted: str) -> None:
-        """Write `stem.md`, `stem.csv` and so on."""
-        for format in wanted:
-            module = import_module(look_up(format, table_formats(), "table format"))
-            Path(f"{stem}{module.SUFFIX}").write_bytes(module.render(self).encode())
+    def files(self, stem: str, *formats: str) -> dict[str, bytes]:
+        """The content of `stem.md`, `stem.csv` and so on, by name."""
+        return {
+            stem + module.SUFFIX: module.render(self).encode(
+                getattr(module, "ENCODING", "utf-8"), "backslashreplace"
+            )
+            for module in map(_format_named, formats)
+        }
 
     def __str__(self) -> str:
         return self.render().rstrip()
@@ -132,6 +135,10 @@ def table_formats() -> dict[str, str]:
     """Each format's name and module. A format is a module with `SUFFIX` and `render(table)`."""
     found = pkgutil.iter_modules(formats.__path__)
     return {module.name: f"{formats.__name__}.{module.name}" for module in found}
+
+
+def _format_named(name: str) -> ModuleType:
+    return import_module(look_up(name, table_formats(), "table format"))
 
 
 def footnote_symbols(remarks: Iterable[str]) -> dict[str, str]:

@@ -29,11 +29,12 @@ def printable(text: str) -> str:
 
 def fitted(name: str, inches: float) -> str:
     """A printable name, cut in the middle if it is wider than `inches`."""
-    name = printable(name)
-    text, keep = name, min(len(name), 200)
-    while text_width(text) > inches and keep > 2:
+    name = one_line(name)
+    text, keep = printable(name), min(len(name), 200)
+    while text_width(text) > inches and keep > 1:
         keep -= 1
-        text = f"{name[: keep - keep // 2]}…{name[-(keep // 2) :]}"
+        # Cut first, so that a code point is shown whole or not at all.
+        text = printable(f"{name[: keep - keep // 2]}…{name[len(name) - keep // 2 :]}")
     return text
 
 

@@ -58,7 +58,8 @@ def reproduce_paper(
 
     (folder / "tables").mkdir(exist_ok=True)
     for name, table in tables.items():
-        table.save(folder / "tables" / name, "csv", "latex")
+        for path, content in table.files(f"tables/{name}", "csv", "latex").items():
+            write_atomically(folder / path, content)
     pictures = []
     for key, stem in metric_stems(outcome.scored.metrics).items():
         figure = figure_of(findings, key)

@@ -78,6 +78,14 @@ def test_csv_holds_no_formula_and_gives_the_name_back(name):
     assert not cell.lstrip(" ").startswith(tuple("=+-@\t\r")) or float(cell) < 0
 
 
+def test_a_csv_file_tells_excel_its_encoding_and_printed_csv_does_not():
+    table = Table(["EN ↑"], [["融合"]])
+    files = table.files("board", "csv", "markdown")
+    assert files["board.csv"] == b"\xef\xbb\xbf" + "EN ↑\n融合\n".encode()
+    assert files["board.md"].startswith(b"| EN")
+    assert table.render("csv").startswith("EN")
+
+
 def test_only_formulas_get_an_apostrophe():
     names = ["=1+1", "-1+1", "@x", "-0.5", "a=b", "'x"]
     assert list(map(spreadsheet_text, names)) == ["'=1+1", "'-1+1", "'@x", "-0.5", "a=b", "'x"]

@@ -5,8 +5,10 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from fonts import font_with, only_matplotlibs_fonts
 from made_runs import AWKWARD, level, made_run, noisy_scores, saved
 from matplotlib.colors import to_hex, to_rgb
+from matplotlib.font_manager import fontManager
 from matplotlib.text import Text
 from PIL import Image
 from skimage.color import deltaE_ciede2000, rgb2lab
@@ -14,6 +16,7 @@ from skimage.color import deltaE_ciede2000, rgb2lab
 from fusionmetrics import reports
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import write_image
+from fusionmetrics.reports.figures.lettering import fitted
 from fusionmetrics.reports.figures.palette import COLOURS, method_styles
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # such as a missing glyph
@@ -63,9 +66,22 @@ def test_fifteen_methods_are_legible_at_column_width(crowded, name):
     if name != "agreement":
         shown = " ".join(text.get_text() for text, _ in texts)
         assert all(method in shown for method in [*AWKWARD[:4], "_hidden", "adf †"])
-        assert "融合" in shown or "U+878D" in shown
+        assert "[U+878D]" in shown
         assert "Reconstruction." in shown
         assert not any(text.get_parse_math() for text, _ in texts if "$" in text.get_text())
+
+
+def test_a_shortened_name_keeps_its_code_points_whole():
+    assert fitted("融合方法", 1.3) == "[U+878D]…[U+6CD5]"
+    assert fitted("融合方法", 0.7) == "[U+878D]…"
+
+
+def test_an_installed_font_is_used_for_the_script_that_ours_lack(tmp_path):
+    with only_matplotlibs_fonts():
+        fontManager.addfont(font_with("融合", tmp_path / "han.ttf"))
+        figure = reports.bars_figure(made_run({"en": {"融合": [1], "方": [2]}}), "en")
+        shown = {text.get_text() for text, _ in drawn_texts(figure)}
+    assert {"融合", "[U+65B9]"} <= shown
 
 
 def test_a_method_has_one_colour_in_every_figure(crowded):

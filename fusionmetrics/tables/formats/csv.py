@@ -7,6 +7,8 @@ from fusionmetrics.tables.model import Table
 from fusionmetrics.tables.spreadsheet import spreadsheet_text
 
 SUFFIX = ".csv"
+#: Of a file. Without the byte-order mark, Excel garbles the arrows.
+ENCODING = "utf-8-sig"
 
 _Column = tuple[str, list[str]]
 
