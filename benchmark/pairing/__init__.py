@@ -1,5 +1,6 @@
 """From users' folders and manifests to checked pairs and results, by name and never by position."""
 
+from fusionmetrics.benchmark.pairing.belonging import check_results_belong
 from fusionmetrics.benchmark.pairing.building import Row, build_dataset
 from fusionmetrics.benchmark.pairing.layouts import read_dataset
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ImageRef, Pair, ReadOptions, Results
@@ -14,6 +15,7 @@ __all__ = [
     "Results",
     "Row",
     "build_dataset",
+    "check_results_belong",
     "crop_alike",
     "find_results",
     "pair_sources",
