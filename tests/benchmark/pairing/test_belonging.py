@@ -94,8 +94,8 @@ def test_other_results_are_refused_with_what_fits_better(make, fit, message, che
 def test_one_source_turned_by_its_tag_is_found_wherever_it_lies(check, tmp_path):
     exif = PIL.Image.Exif()
     exif[0x0112] = 3
-    save(tmp_path / "vi/5.png", landscape(105), exif=exif)
-    with pytest.raises(InputError, match=r"vi.5\.png better when it is turned by 180°.*EXIF"):
+    save(tmp_path / "vi/2.png", landscape(102), exif=exif)
+    with pytest.raises(InputError, match=r"vi.2\.png better when it is turned by 180°.*EXIF"):
         check(fused)
 
 
@@ -143,7 +143,7 @@ def test_one_result_file():
     ],
 )
 def test_no_published_result_is_refused(name, folder, count):
-    dataset = read_dataset(SHARED / "data" / name, ReadOptions())
+    dataset = read_dataset(SHARED / "data" / name, ReadOptions(), "all")
     found = find_results(SHARED / folder, dataset, ReadOptions())
     check_results_belong(dataset, found)
     assert sum(len(results.images) for results in found) == count
