@@ -10,9 +10,10 @@ from fusionmetrics._support.hashes import file_hash
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import MAX_PIXELS, DataRange, Image
 from fusionmetrics.images.image import Range, Size
-from fusionmetrics.images.planes import Plane
+from fusionmetrics.images.levels import range_for
+from fusionmetrics.images.medical.windows import Window
 from fusionmetrics.images.resizing import FITS
-from fusionmetrics.images.windows import Window
+from fusionmetrics.images.stored import StoredImage
 
 
 @dataclass(frozen=True)
@@ -43,39 +44,48 @@ class ReadOptions:
 class ImageRef:
     """An image or a slice with its range, window and size settled. It can be pickled."""
 
-    plane: Plane
+    stored: StoredImage
     data_range: Range | None = None
     window: Range | None = None
     fit: tuple[str, Size] | None = None
 
     @property
     def path(self) -> Path:
-        return self.plane.path
+        return self.stored.path
 
     @property
     def name(self) -> str:
-        return self.plane.name
+        return self.stored.name
 
     @property
     def size(self) -> Size:
         """Rows and columns of what `read` gives."""
-        return self.fit[1] if self.fit else self.plane.size
+        return self.fit[1] if self.fit else self.stored.size
 
     @property
     def lossy(self) -> bool:
-        return self.plane.lossy
+        return self.stored.lossy
+
+    @property
+    def range(self) -> Range | None:
+        """The stored values that become 0 and 255, as a signature names them."""
+        return self.window or range_for(self.stored.dtype, self.data_range)
+
+    @property
+    def plane(self) -> StoredImage:  # OLD NAME
+        return self.stored
 
     def read(self) -> Image:
-        image = self.plane.read(self.data_range, self.window, alone=False)
+        image = self.stored.read(self.data_range, self.window, alone=False)
         return FITS[self.fit[0]](image, self.fit[1]) if self.fit else image
 
     def digest(self) -> str:
         """A hash of the file's content and of how it is read."""
-        if self.plane.index is None:
+        if self.stored.index is None:
             content = file_hash(self.path)
         else:
             content = _volume_hash(self.path, self.path.stat().st_ctime_ns)
-        settings = self.plane.index, self.data_range, self.window, self.fit
+        settings = self.stored.index, self.data_range, self.window, self.fit
         return hashlib.sha256(f"{content} {settings}".encode()).hexdigest()
 
 

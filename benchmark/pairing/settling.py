@@ -10,10 +10,10 @@ from fusionmetrics.benchmark.pairing.pairs import ImageRef, ReadOptions
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import levels
 from fusionmetrics.images.image import Range, Size
-from fusionmetrics.images.planes import Plane
+from fusionmetrics.images.medical.windows import centre_and_width, own_window, spread_window
 from fusionmetrics.images.ranges import ROLES, range_text, result_range, spread_range
 from fusionmetrics.images.sizes import Sized, size_difference, size_text
-from fusionmetrics.images.windows import centre_and_width, own_window, spread_window
+from fusionmetrics.images.stored import StoredImage
 
 
 @dataclass(frozen=True)
@@ -24,27 +24,27 @@ class Settled:
     windows: dict[str, Range]
 
 
-def settle(volumes: Mapping[str, list[Plane]], role: str, options: ReadOptions) -> Settled:
+def settle(volumes: Mapping[str, list[StoredImage]], role: str, options: ReadOptions) -> Settled:
     """Choose the range or window of one role's images, decoding only what the rules need."""
     given = _range_of(role, options)
     if role == "fused":
-        unsigned = all(planes[0].dtype.kind == "u" for planes in volumes.values())
+        unsigned = all(slices[0].dtype.kind == "u" for slices in volumes.values())
         given = result_range(given, [_range_of(source, options) for source in "ab"], unsigned)
     images, windows = {}, {}
-    loose: list[Plane] = []
-    for name, planes in volumes.items():
-        window = _window_of(planes, role, given, options)
-        deep = not levels.is_eight_bit(planes[0].dtype)
+    loose: list[StoredImage] = []
+    for name, slices in volumes.items():
+        window = _window_of(slices, role, given, options)
+        deep = not levels.is_eight_bit(slices[0].dtype)
         if window:
             windows[name] = window
-        elif deep and len(planes) > 1:
-            _check_range(planes, given)
+        elif deep and len(slices) > 1:
+            _check_range(slices, given)
         elif deep:
             # Judging a lone image's range would otherwise double the time spent on its file.
-            planes = [planes[0].decoded_once()] if len(volumes) == 1 else planes
-            loose += planes
+            slices = [slices[0].decoded_once()] if len(volumes) == 1 else slices
+            loose += slices
         data_range = given if deep and not window else None
-        images[name] = [ImageRef(plane, data_range, window) for plane in planes]
+        images[name] = [ImageRef(stored, data_range, window) for stored in slices]
     _check_range(loose, given)
     return Settled(images, windows)
 
@@ -79,7 +79,7 @@ def fit_notes(images: Mapping[str, ImageRef], whose: str) -> list[str]:
     changes = defaultdict(list)
     for name, image in images.items():
         if image.fit:
-            change = f"{name} from {size_text(image.plane.size)} to {size_text(image.size)}"
+            change = f"{name} from {size_text(image.stored.size)} to {size_text(image.size)}"
             changes[image.fit[0]].append(change)
     done = {"crop": "Cropped to the top-left part", "resize": "Resized (bicubic)"}
     return [f"{done[fit]}, {whose}: {listed(changed)}." for fit, changed in changes.items()]
@@ -94,30 +94,30 @@ def _range_of(role: str, options: ReadOptions) -> Range | None:
 
 
 def _window_of(
-    planes: list[Plane], role: str, given: Range | None, options: ReadOptions
+    slices: list[StoredImage], role: str, given: Range | None, options: ReadOptions
 ) -> Range | None:
     asked = spread_window(options.window, ROLES)[ROLES.index(role)]
-    deep = not levels.is_eight_bit(planes[0].dtype)
+    deep = not levels.is_eight_bit(slices[0].dtype)
     # A result that is an ordinary picture has been through the sources' window already.
-    takes_one = deep and (planes[0].scan or role != "fused")
+    takes_one = deep and (slices[0].scan or role != "fused")
     if asked and (takes_one or isinstance(options.window, Mapping)):
         return asked
-    return own_window(planes, given)
+    return own_window(slices, given)
 
 
-def _check_range(planes: list[Plane], given: Range | None) -> None:
+def _check_range(slices: list[StoredImage], given: Range | None) -> None:
     """One image that fills the scale vouches for the rest of its folder or volume."""
-    for plane in planes:
-        if levels.range_for(plane.dtype, given) is None:
-            raise levels.range_needed(plane.name, plane.values(), scan=plane.scan)
+    for stored in slices:
+        if levels.range_for(stored.dtype, given) is None:
+            raise levels.range_needed(stored.name, stored.values(), scan=stored.scan)
     highest = 0.0
-    for plane in planes:
-        values = plane.values()
+    for stored in slices:
+        values = stored.values()
         if not levels.is_faint(values, given):
             if values.any():
                 return
-        elif not levels.is_dark_eight_bit(plane.read(given, None, alone=False).pixels):
+        elif not levels.is_dark_eight_bit(stored.read(given, None, alone=False).pixels):
             highest = max(highest, levels.peak(values))
     if highest:
-        whole = os.path.commonpath([plane.path for plane in planes])
-        raise levels.too_faint(whole, highest, given, scan=planes[0].scan)
+        whole = os.path.commonpath([stored.path for stored in slices])
+        raise levels.too_faint(whole, highest, given, scan=slices[0].scan)

@@ -4,6 +4,8 @@ from fusionmetrics.images.arrays import batch_size
 from fusionmetrics.images.colour import LUMA, grey
 from fusionmetrics.images.image import Image
 from fusionmetrics.images.loading import ImageLike, load_image, load_images
+from fusionmetrics.images.medical.windows import Window
+from fusionmetrics.images.notes import result_notes
 from fusionmetrics.images.ranges import DataRange, spread_range
 from fusionmetrics.images.sizes import MAX_PIXELS, check_sizes
 from fusionmetrics.images.writing import through_jpeg, write_image
@@ -14,11 +16,13 @@ __all__ = [
     "DataRange",
     "Image",
     "ImageLike",
+    "Window",
     "batch_size",
     "check_sizes",
     "grey",
     "load_image",
     "load_images",
+    "result_notes",
     "spread_range",
     "through_jpeg",
     "write_image",

@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.arrays import as_values
-from fusionmetrics.images.formats import open_planes
+from fusionmetrics.images.formats import open_images
 from fusionmetrics.images.image import Image, Range
 from fusionmetrics.images.levels import to_image
-from fusionmetrics.images.planes import reading
+from fusionmetrics.images.medical.windows import own_window
 from fusionmetrics.images.ranges import DataRange, spread_range
 from fusionmetrics.images.sizes import MAX_PIXELS, check_limit, check_sizes
-from fusionmetrics.images.windows import own_window
+from fusionmetrics.images.stored import reading
 
 # An array, tensor, PIL image, path or Image. Naming them would import torch.
 ImageLike: TypeAlias = Any
@@ -76,10 +76,10 @@ def _is_unread_tiff(picture: Any) -> bool:
 
 
 def _from_file(path: Path, given: Range | None, max_pixels: int) -> Image:
-    plane, *others = open_planes(path, max_pixels)
+    stored, *others = open_images(path, max_pixels)
     if others:
         raise InputError(
             f"{path} is a volume of {len(others) + 1} slices, not one image. "
             "The commands `fusionmetrics score`, `fuse` and `run` take volumes slice by slice."
         )
-    return plane.read(given, own_window([plane], given))
+    return stored.read(given, own_window([stored], given))

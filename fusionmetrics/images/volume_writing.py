@@ -1,70 +1,8 @@
-"""Saving fused slices as one NIfTI or multi-page TIFF file."""
-
-import gzip
-import io
-from collections.abc import Sequence
-from pathlib import Path
-
-import numpy as np
-
+# OLD NAME
+# ruff: noqa: F401
 from fusionmetrics._support.files import write_atomically
-from fusionmetrics.errors import InputError
-from fusionmetrics.images.formats import NIFTI_SUFFIXES, TIFF_SUFFIXES
-from fusionmetrics.images.grids import RAS_TO_LPS
-from fusionmetrics.images.planes import OUR_MARK, Plane, reading
-
-VOLUME_SUFFIXES = (*NIFTI_SUFFIXES, *TIFF_SUFFIXES)
-EVEN_SPACING_MM = 0.02
+from fusionmetrics.images.medical.volumes import VOLUME_SUFFIXES, encode_volume
 
 
-def write_volume(path: Path, slices: Sequence[np.ndarray], like: Sequence[Plane]) -> None:
-    """A NIfTI file lies on the grid of `like`. Nothing else is taken from the source's header."""
-    if path.name.lower().endswith(NIFTI_SUFFIXES):
-        content = _nifti(path, slices, like)
-        packed = path.suffix.lower() == ".gz"
-        write_atomically(path, gzip.compress(content, 1, mtime=0) if packed else content)
-    else:
-        write_atomically(path, _tiff(slices))
-
-
-def _tiff(slices: Sequence[np.ndarray]) -> bytes:
-    import tifffile
-
-    file = io.BytesIO()
-    with tifffile.TiffWriter(file) as tiff:
-        for one in slices:
-            photometric = "rgb" if one.ndim == 3 else "minisblack"
-            tiff.write(
-                one, photometric=photometric, compression="zlib", software=OUR_MARK, metadata=None
-            )
-    return file.getvalue()
-
-
-def _nifti(path: Path, slices: Sequence[np.ndarray], like: Sequence[Plane]) -> bytes:
-    with reading(path):
-        import nibabel
-
-    affine = _affine(like)
-    if affine is None or any(one.ndim == 3 for one in slices):
-        raise InputError(
-            f"Cannot save {path}: only grey, evenly spaced slices are saved as NIfTI. "
-            "Name a .tif file or a folder instead."
-        )
-    volume = nibabel.Nifti1Image(np.stack(slices).T, affine)
-    volume.header.set_xyzt_units("mm")
-    volume.header["descrip"] = OUR_MARK.encode()
-    return volume.to_bytes()
-
-
-def _affine(like: Sequence[Plane]) -> np.ndarray | None:
-    affine = np.eye(4)
-    grids = np.array([plane.grid for plane in like if plane.grid is not None])
-    if len(grids):
-        origin, down, across = grids[0]
-        steps = np.diff(grids[:, 0], axis=0) if len(grids) > 1 else [np.cross(across, down)]
-        through = np.mean(steps, axis=0)
-        if (np.abs(steps - through) > EVEN_SPACING_MM).any():
-            return None
-        known = (np.array([across, down, through, origin]) * RAS_TO_LPS).T
-        affine[:3] = np.where(np.isnan(known), affine[:3], known)
-    return affine
+def write_volume(path, slices, like):  # type: ignore[no-untyped-def]
+    write_atomically(path, encode_volume(path, slices, like))

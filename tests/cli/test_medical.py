@@ -69,6 +69,6 @@ def test_other_grids_are_refused_by_every_verb(sources, tmp_path):
 
 
 def test_without_the_extra_the_remedy_is_given(sources, monkeypatch):
-    monkeypatch.delitem(sys.modules, "fusionmetrics.images.formats.dicom", raising=False)
+    monkeypatch.delitem(sys.modules, "fusionmetrics.images.medical.dicom", raising=False)
     monkeypatch.setitem(sys.modules, "pydicom", None)
     assert "extra 'medical'" in refusal("score", *sources, sources[0])

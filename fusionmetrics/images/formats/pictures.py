@@ -14,7 +14,7 @@ import PIL.ImageFile
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.arrays import without_alpha
-from fusionmetrics.images.planes import Plane, upright, upright_size
+from fusionmetrics.images.stored import StoredImage, upright, upright_size
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "WEBP")
 ORIENTATION_TAG = 0x0112
@@ -22,13 +22,15 @@ ORIENTATION_TAG = 0x0112
 _settings_lock = threading.Lock()
 
 
-def planes(path: Path) -> list[Plane]:
+def stored_images(path: Path) -> list[StoredImage]:
     with _open(path) as picture:
-        size = upright_size(picture.height, picture.width, _orientation(picture))
+        orientation = _orientation(picture)
+        size = upright_size(picture.height, picture.width, orientation)
         lossy = picture.format in ("JPEG", "MPO") or (
             picture.format == "WEBP" and b"VP8L" not in path.read_bytes()
         )
-        return [Plane(path, size, _dtype(picture), partial(_decode, path), lossy=lossy)]
+        decode, turned = partial(_decode, path), orientation != 1
+        return [StoredImage(path, size, _dtype(picture), decode, lossy=lossy, turned=turned)]
 
 
 def picture_values(picture: PIL.Image.Image) -> np.ndarray:

@@ -10,7 +10,7 @@ from tifffile import COMPRESSION, PHOTOMETRIC
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.arrays import without_alpha
-from fusionmetrics.images.planes import OUR_MARK, Plane, upright, upright_size
+from fusionmetrics.images.stored import OUR_MARK, StoredImage, upright, upright_size
 
 JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
 COLOUR_MODELS = (
@@ -22,7 +22,7 @@ COLOUR_MODELS = (
 )
 
 
-def planes(path: Path) -> list[Plane]:
+def stored_images(path: Path) -> list[StoredImage]:
     with tifffile.TiffFile(path) as tiff:
         pages = [page.aspage() for page in tiff.pages]
         if not pages or _points_past_the_end(tiff, pages):
@@ -48,7 +48,7 @@ def _points_past_the_end(tiff: Any, pages: list[Any]) -> bool:
     )
 
 
-def _plane(path: Path, page: Any, index: int | None, scan: bool) -> Plane:
+def _plane(path: Path, page: Any, index: int | None, scan: bool) -> StoredImage:
     lossy = page.compression in JPEG
     known = page.photometric in COLOUR_MODELS or lossy
     if not known or page.samplesperpixel > 5 or page.imagedepth > 1:
@@ -56,13 +56,14 @@ def _plane(path: Path, page: Any, index: int | None, scan: bool) -> Plane:
             f"{path} is a TIFF with {page.samplesperpixel} channels that are not grey, RGB, CMYK "
             "or a palette. Save it as grey or RGB, with one page for each slice."
         )
-    return Plane(
+    return StoredImage(
         path,
         upright_size(page.imagelength, page.imagewidth, _orientation(page)),
         np.dtype(np.uint8 if page.photometric == PHOTOMETRIC.PALETTE else page.dtype),
         partial(_decode, path, page.offset),
         index,
         lossy=lossy,
+        turned=_orientation(page) != 1,
         scan=scan,
         inverted=page.photometric == PHOTOMETRIC.MINISWHITE,
     )

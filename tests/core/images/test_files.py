@@ -14,7 +14,7 @@ from pictures import FORMS, save, save_as, scene
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import load_image, through_jpeg, write_image
-from fusionmetrics.images.formats import open_planes
+from fusionmetrics.images.formats import open_images
 
 GREY, COLOUR = scene(1), scene(2, colour=True)
 DEEP_COLOUR = COLOUR.astype(np.uint16) * 256 + COLOUR[::-1]
@@ -26,8 +26,8 @@ def test_one_picture_in_every_form(form, tmp_path):
     pixels = load_image(path).pixels
     assert pixels.dtype == np.uint8
     np.testing.assert_array_equal(pixels, GREY)
-    (plane,) = open_planes(path)
-    assert (plane.size, plane.dtype, plane.lossy) == (GREY.shape, plane.values().dtype, False)
+    (stored,) = open_images(path)
+    assert (stored.size, stored.dtype, stored.lossy) == (GREY.shape, stored.values().dtype, False)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -45,7 +45,7 @@ def test_orientations_are_pillows(orientation, suffix, tmp_path):
     with PIL.Image.open(path) as picture:
         expected = np.array(PIL.ImageOps.exif_transpose(picture))
     np.testing.assert_array_equal(load_image(path).pixels, expected)
-    assert open_planes(path)[0].size == expected.shape[:2]
+    assert open_images(path)[0].size == expected.shape[:2]
 
 
 @pytest.mark.parametrize("name", ["x.png", "x.tif", "planar.tif"])
@@ -81,7 +81,7 @@ def test_a_thumbnail_is_no_slice(tmp_path):
 def test_channels_are_not_taken_for_slices(tmp_path):
     path = save(tmp_path / "x.tif", np.stack([GREY] * 2), imagej=True, metadata={"axes": "CYX"})
     with pytest.raises(InputError, match="channels"):
-        open_planes(path)
+        open_images(path)
 
 
 def test_a_volume_is_not_taken_for_its_first_slice(tmp_path):
@@ -94,7 +94,7 @@ def test_a_volume_is_not_taken_for_its_first_slice(tmp_path):
     [("x.jpg", {}), ("x.png", {"format": "JPEG"}), ("x.webp", {}), ("x.tif", {"compression": 7})],
 )
 def test_lossy_files_are_known(name, options, tmp_path):
-    assert open_planes(save(tmp_path / name, COLOUR, **options))[0].lossy
+    assert open_images(save(tmp_path / name, COLOUR, **options))[0].lossy
 
 
 @pytest.mark.parametrize("kept", [0, 0.002, 0.05, 0.5, 0.95])
@@ -123,7 +123,7 @@ def test_the_limit_is_judged_from_the_header_and_can_be_raised(tmp_path):
     path.write_bytes(content)
     with pytest.raises(InputError, match=r"200 megapixels.*--max-pixels"):
         load_image(path)
-    assert open_planes(path, max_pixels=200_000_000)[0].size == (10_000, 20_000)
+    assert open_images(path, max_pixels=200_000_000)[0].size == (10_000, 20_000)
     assert PIL.Image.MAX_IMAGE_PIXELS
 
 
@@ -134,8 +134,8 @@ def test_the_limit_is_judged_from_the_header_and_can_be_raised(tmp_path):
 def test_writing_is_lossless(pixels, suffixes, tmp_path):
     for suffix in suffixes.split():
         write_image(tmp_path / "new" / f"x.{suffix}", pixels[:, ::-1])
-        (plane,) = open_planes(tmp_path / "new" / f"x.{suffix}")
-        np.testing.assert_array_equal(plane.values(), pixels[:, ::-1])
+        (stored,) = open_images(tmp_path / "new" / f"x.{suffix}")
+        np.testing.assert_array_equal(stored.values(), pixels[:, ::-1])
     assert len(list((tmp_path / "new").iterdir())) == len(suffixes.split())
 
 

@@ -14,13 +14,13 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.grids import RAS_TO_LPS
-from fusionmetrics.images.planes import OUR_MARK, Plane
+from fusionmetrics.images.medical.grids import RAS_TO_LPS
+from fusionmetrics.images.stored import OUR_MARK, StoredImage
 
 _unpacking = threading.Lock()
 
 
-def planes(path: Path) -> list[Plane]:
+def stored_images(path: Path) -> list[StoredImage]:
     volume: Any = nibabel.load(path)
     header, stored = volume.header, volume.dataobj
     shape: list[int] = [*volume.shape, 1]
@@ -37,7 +37,7 @@ def planes(path: Path) -> list[Plane]:
     low, high = float(header["cal_min"]), float(header["cal_max"])
     across, down, through, origin = volume.affine[:3].T * RAS_TO_LPS
     return [
-        Plane(
+        StoredImage(
             path,
             (rows, columns),
             dtype if rescale == (1, 0) else np.dtype(np.float64),

@@ -1,0 +1,1 @@
+"""Scans and volumes: DICOM, NIfTI, windows, and the grid on which slices lie."""
