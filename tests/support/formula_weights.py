@@ -1,4 +1,9 @@
-"""Checkpoints in their authors' formats, filled by a formula. Their images mean nothing."""
+"""Checkpoints in their authors' formats, filled by a formula. Their images mean nothing.
+
+`tests/methods/networks/formula/METHOD.csv` lists the names and shapes of the tensors in the
+authors' file. `k` seeds a tensor's filling, and is empty for a buffer. `sum` is the sum of the
+filling that the authors' own network was run with, where it was.
+"""
 
 import csv
 import math
@@ -6,11 +11,10 @@ import math
 import numpy as np
 import scipy.io
 import torch
-from shared_files import SHARED
+from shared_files import REPOSITORY
 
-from fusionmetrics.methods import methods
-
-NETWORKS = {"fusiongan": "FusionGAN", "superfusion": "SuperFusion", "swinfusion": "SwinFusion"}
+FORMULA = REPOSITORY / "tests/methods/networks/formula"
+TENSORFLOW = ("fusiongan", "u2fusion")  # their kernels have the outputs last
 
 # Byte offsets of each layer's bias and kernel, from the index of the official checkpoint.
 FUSIONGAN_OFFSETS = [
@@ -31,18 +35,18 @@ def filling(k, shape, fan_in):
 
 
 def formula_tensors(method):
-    """The float64 tensors that the authors' network held when the reference outputs were made."""
+    """Every tensor of the authors' file, by name, in float64."""
     tensors = {}
-    with (SHARED / "reference/networks" / NETWORKS[method] / "tensors.csv").open() as file:
+    with (FORMULA / f"{method}.csv").open() as file:
         for row in csv.DictReader(file):
             name, shape = row["name"], tuple(map(int, row["shape"].split("x")))
-            if row["role"] == "buffer":
+            if not row["k"]:
                 tensors[name] = np.zeros(shape, np.int8)
                 continue
-            fan_in = math.prod(shape) / shape[-1 if method == "fusiongan" else 0]
+            fan_in = math.prod(shape) / shape[-1 if method in TENSORFLOW else 0]
             is_scale = len(shape) == 1 and name.endswith(".weight")
             tensors[name] = filling(int(row["k"]), shape, fan_in) + is_scale
-            assert abs(tensors[name].sum() - float(row["sum"])) < 1e-8
+            assert not row["sum"] or abs(tensors[name].sum() - float(row["sum"])) < 1e-8
     return tensors
 
 
@@ -60,12 +64,15 @@ def vgg_layers():
 
 
 def checkpoint_for(method, folder):
-    """The authors' file where it can be had, or else a formula-filled one, written in `folder`."""
-    if method in ("densefuse", "u2fusion"):
-        return methods()[method].weights.path()
+    """A file in the authors' format, filled by the formula and written in `folder`."""
     if method == "dlf":
         return _write_matconvnet(folder / "vgg.mat")
     tensors = formula_tensors(method)
+    if method == "u2fusion":
+        np.concatenate([t.ravel() for t in tensors.values()], dtype="<f4").tofile(
+            folder / "u2.data"
+        )
+        return folder / "u2.data"
     if method == "fusiongan":
         # What the test program does not restore is NaN here, so that reading it would show.
         values = np.full(5_305_616 // 4, np.nan, "<f4")

@@ -4,7 +4,7 @@ import torch
 from formula_weights import vgg_layers
 from safetensors.torch import save_file
 from scipy.ndimage import uniform_filter
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 from torch.nn import functional
 
 from fusionmetrics.errors import InputWarning
@@ -63,7 +63,7 @@ def test_torchvision_weights_are_called_a_substitute(name, save, tmp_path):
     assert np.abs(fused - plain_dlf(A, B, gains)).max() < 1e-6
 
 
-@needs_shared
+@needs("data/tno21", "reference/fused/tno21/DLF")
 @pytest.mark.parametrize("number", [1, 11])
 def test_the_authors_images_lie_between_our_detail_layers(number):
     """Whatever VGG-19 says, the fused detail is a mixture of the two, so this tests the rest."""

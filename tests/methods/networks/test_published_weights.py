@@ -2,12 +2,19 @@
 
 import numpy as np
 import pytest
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 
 from fusionmetrics.images import load_image
 from fusionmetrics.methods import fuse
 
-pytestmark = needs_shared
+pytestmark = needs(
+    "data/tno21",
+    "weights/DenseFuse",
+    "weights/U2Fusion",
+    "reference/fused/tno21/DenseFuse",
+    "reference/fused/tno21/U2Fusion",
+    "reference/networks/U2Fusion",
+)
 
 
 def sources(number):
