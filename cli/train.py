@@ -1,8 +1,7 @@
 """`fusionmetrics train`."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -47,6 +46,10 @@ def train(
         str | None,
         typer.Option(metavar="NAME", help="cpu or cuda. By default a GPU if there is one."),
     ] = None,
+    force: Annotated[
+        bool,
+        typer.Option("--force", help="Replace the file, and a checkpoint that cannot be resumed."),
+    ] = False,
     data_range: DataRangeText = None,
     window: WindowText = None,
     fit: Fit = None,
@@ -60,46 +63,36 @@ def train(
     from fusionmetrics.benchmark.training_pairs import training_data
     from fusionmetrics.cli.progress import warn_of
     from fusionmetrics.methods.training.recipes import recipe_for
+    from fusionmetrics.methods.training.train import train as train_network
 
     settings = recipe_for(method, recipe, variant, steps=steps, batch=batch, rate=rate, seed=seed)
     opened = open_dataset(dataset, "all", options=read_options(data_range, window, fit, max_pixels))
     warn_of(opened.notes)
     data = training_data(opened, split, limit)
     out = out or Path(f"{method}.safetensors")
-
-    from fusionmetrics.methods.training.train import train as train_network
-
-    with _progress() as show:
-        record = train_network(settings, data, out, device=device, progress=show)
+    record = train_network(settings, data, out, device=device, force=force, on_step=_narrator())
     print(f"{_in_words(record['curve'][-1], record['steps'])}\nWrote {out}")
-    user = "lsist-cnn" if settings.network == "siamese" else settings.network
-    print(f"Use it as the method '{user}[weights={out}]'.", file=sys.stderr)
+    print(f"Use it as the method '{settings.method}[weights={out}]'.", file=sys.stderr)
 
 
-@contextmanager
-def _progress() -> Iterator[Callable[[dict[str, Any]], None]]:
-    """A line for each validation, and a bar where someone is watching."""
-    from rich.console import Console
-    from rich.progress import Progress
+def _narrator() -> Callable[[dict[str, Any]], None]:
+    """Prints a line at the start, and one for each validation but the last."""
+    started = False
 
-    console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
-    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
-    task = bar.add_task("Reading", total=None)
-
-    def show(record: dict[str, Any]) -> None:
+    def narrate(record: dict[str, Any]) -> None:
+        nonlocal started
         step, steps, data = record["step"], record["steps"], record["data"]
-        if bar.tasks[0].total is None:
-            console.print(
+        if not started:
+            print(
                 f"{'Resuming' if step else 'Starting'} at step {step} of {steps}, with "
-                f"{data['training']} to learn from and {data['validation']} held out."
+                f"{data['training']} to learn from and {data['validation']} held out.",
+                file=sys.stderr,
             )
-            bar.reset(task, description="Training", total=steps, completed=step)
         elif step < steps and record["curve"] and record["curve"][-1]["step"] == step:
-            console.print(_in_words(record["curve"][-1], steps))
-        bar.update(task, completed=step)
+            print(_in_words(record["curve"][-1], steps), file=sys.stderr)
+        started = True
 
-    with bar:
-        yield show
+    return narrate
 
 
 def _in_words(point: dict[str, float], steps: int) -> str:

@@ -1,1 +1,1 @@
-"""Other authors' networks, and the runtime that all networks share."""
+"""The networks, each in its own folder, and the modules that they share."""

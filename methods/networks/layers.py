@@ -1,20 +1,9 @@
 """The steps that several of these networks have in common."""
 
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Iterable
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-
-from fusionmetrics.methods.networks import runtime
-
-
-def apply(build: Callable[[Path], nn.Module], weights: Path, *images: np.ndarray) -> np.ndarray:
-    """Load a network and run it on H×W arrays."""
-    network = runtime.load(build, weights)
-    with runtime.inference():
-        return runtime.to_array(network(*map(runtime.to_tensor, images)))
 
 
 def leaky(convolutions: Iterable[nn.Module], slope: float) -> nn.Sequential:

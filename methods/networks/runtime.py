@@ -1,24 +1,22 @@
-"""What every network needs to run: a device, capped threads, cached loading and exact tiling.
+"""What every network needs to run: a device, its settings, cached loading and tensors.
 
 Importing this module loads PyTorch.
 """
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
-from itertools import pairwise, product
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from fusionmetrics._support.allocator import keep_freed_memory
-from fusionmetrics._support.threads import thread_count
 from fusionmetrics.errors import InputError
+from fusionmetrics.methods.networks.torch_settings import capped_threads, exact_cuda, seeded
 
 Network = TypeVar("Network", bound=nn.Module)
 
@@ -39,23 +37,25 @@ def device(name: str | None = None) -> torch.device:
 
 
 @contextmanager
-def computing() -> Iterator[None]:
-    """Our thread cap and full, repeatable float32 on a GPU. The caller's settings come back."""
-    keep_freed_memory()
-    threads = torch.get_num_threads()
-    torch.set_num_threads(min(threads, thread_count()))
-    try:
-        with torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=False):
-            yield
-    finally:
-        torch.set_num_threads(threads)
+def computing(target: torch.device) -> Iterator[None]:
+    """Our thread cap and plain float32 on `target`. The caller's settings come back."""
+    precision = exact_cuda() if target.type == "cuda" else nullcontext()
+    with capped_threads(), precision, torch.autocast(target.type, enabled=False):
+        yield
 
 
 @contextmanager
-def inference() -> Iterator[None]:
-    """`computing`, without gradients and whatever autocast the caller has on."""
-    with computing(), torch.inference_mode(), torch.autocast(device().type, enabled=False):
+def inference(target: torch.device | None = None) -> Iterator[None]:
+    """`computing` without gradients, by default on `device()`."""
+    with computing(target or device()), torch.inference_mode():
         yield
+
+
+def run(build: Callable[[Path], nn.Module], weights: Path, *images: NDArray[Any]) -> NDArray[Any]:
+    """Load a network and run it on H×W arrays."""
+    network = load(build, weights)
+    with inference():
+        return to_array(network(*map(to_tensor, images)))
 
 
 def load(build: Callable[[Path], Network], weights: Path) -> Network:
@@ -68,8 +68,7 @@ def load(build: Callable[[Path], Network], weights: Path) -> Network:
 
 @lru_cache(maxsize=16)
 def _load(build: Callable[[Path], Any], weights: Path, stamp: object, target: torch.device) -> Any:
-    # Building draws initial weights, which must not move the caller's random numbers.
-    with torch.random.fork_rng(devices=[]):
+    with seeded(0):
         return place(build(weights), target).eval().requires_grad_(False)
 
 
@@ -87,51 +86,3 @@ def to_tensor(images: NDArray[Any], target: torch.device | None = None) -> Tenso
 def to_array(image: Tensor) -> NDArray[np.float64]:
     """A 1×1×H×W tensor as an H×W array."""
     return image[0, 0].cpu().numpy().astype(np.float64)
-
-
-def empty_map(shape: tuple[int, ...], like: Tensor) -> Tensor:
-    """N×C×H×W, channels last, with the type and device of `like`."""
-    count, channels, *size = shape
-    if not like.is_cpu:
-        return like.new_empty((count, *size, channels)).permute(0, 3, 1, 2)
-    # Unlike PyTorch, NumPy asks for huge pages, which a large map fills much sooner.
-    values = np.empty((count, *size, channels), like.new_empty(0).numpy().dtype)
-    return torch.from_numpy(values).permute(0, 3, 1, 2)
-
-
-class Tile(NamedTuple):
-    """Indices of the last two axes: `image[outer][inner]` is `image[core]`."""
-
-    core: tuple[Any, slice, slice]
-    outer: tuple[Any, slice, slice]
-    inner: tuple[Any, slice, slice]
-
-
-def tiles(shape: tuple[int, ...], side: int, reach: int) -> list[Tile]:
-    """Near-equal tiles of at most `side`² pixels, with margins of `reach` within the image."""
-    spans = [_spans(length, side, reach) for length in shape[-2:]]
-    return [
-        Tile(*((..., y, x) for y, x in zip(rows, columns, strict=True)))
-        for rows, columns in product(*spans)
-    ]
-
-
-def _spans(length: int, side: int, reach: int) -> Iterator[tuple[slice, slice, slice]]:
-    count = -(-length // side)
-    for start, stop in pairwise(length * i // count for i in range(count + 1)):
-        first, last = max(start - reach, 0), min(stop + reach, length)
-        yield slice(start, stop), slice(first, last), slice(start - first, stop - first)
-
-
-def tiled(function: Callable[..., Tensor], *images: Tensor, reach: int, side: int = 256) -> Tensor:
-    """`function(*images)`, tile by tile.
-
-    Exact for a function that keeps the size and looks no farther than `reach` pixels.
-    """
-    result = None
-    for tile in tiles(images[0].shape, side, reach):
-        part = function(*(image[tile.outer] for image in images))[tile.inner]
-        if result is None:
-            result = empty_map((*part.shape[:2], *images[0].shape[2:]), part)
-        result[tile.core] = part
-    return result  # type: ignore[return-value]

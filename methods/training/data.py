@@ -1,27 +1,18 @@
-"""What a network is trained on, read into memory in the form that its task takes."""
+"""What a network is trained on, read into memory."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
-from pathlib import Path
 
 import numpy as np
 import PIL.Image
 from numpy.typing import NDArray
 
 from fusionmetrics.errors import InputError
-from fusionmetrics.images import ImageLike, grey, load_image, load_images
+from fusionmetrics.images import ImageLike, grey, load_images
 
 MEMORY_LIMIT = 8e9
 
-Pair = tuple[ImageLike | Callable[[], ImageLike], ImageLike | Callable[[], ImageLike]]
-
-# The photographs inside scikit-image's wheel, by file. Drawings and blurred shots are left out.
-TRAINING_PHOTOGRAPHS = (
-    "astronaut.png", "brick.png", "coffee.png", "grass.png", "hubble_deep_field.jpg", "ihc.png",
-    "moon.png", "motorcycle_left.png", "page.png", "text.png",
-)  # fmt: skip
-VALIDATION_PHOTOGRAPHS = ("camera.png", "chelsea.png", "coins.png", "gravel.png", "rocket.jpg")
+SourcePair = tuple[ImageLike | Callable[[], ImageLike], ImageLike | Callable[[], ImageLike]]
 
 
 @dataclass(frozen=True)
@@ -32,14 +23,14 @@ class TrainingData:
     """
 
     name: str
-    training: Sequence[Pair]
-    validation: Sequence[Pair]
+    training: Sequence[SourcePair]
+    validation: Sequence[SourcePair]
     split: str = ""
 
 
-def read_pairs(pairs: Sequence[Pair], side: int, resize: bool) -> list[NDArray]:
+def read_pairs(pairs: Sequence[SourcePair], side: int, resize: bool) -> list[NDArray]:
     """Each pair's luma as 2×H×W on 0..255: resized to `side`, or else at least that large."""
-    stacks = []
+    stacks, held = [], 0
     for pair in pairs:
         a, b = load_images({k: x() if callable(x) else x for k, x in zip("ab", pair, strict=True)})
         planes = [grey(a.pixels), grey(b.pixels)]
@@ -50,16 +41,13 @@ def read_pairs(pairs: Sequence[Pair], side: int, resize: bool) -> list[NDArray]:
                 f"{a.name} is too small to train on. Use at least {side}×{side} pixels."
             )
         stacks.append(np.stack(planes))
-        if len(stacks) == 1 and stacks[0].nbytes * len(pairs) > MEMORY_LIMIT:
+        held += stacks[-1].nbytes
+        if held / len(stacks) * len(pairs) > MEMORY_LIMIT:
             raise InputError(
                 f"{len(pairs)} pairs like {a.name} would take over {MEMORY_LIMIT / 1e9:.0f} GB of "
-                "memory. Use fewer with --limit, or --recipe paper, which shrinks them."
+                "memory. Use fewer with --limit, or smaller images."
             )
     return stacks
-
-
-def photographs(names: Sequence[str]) -> list[NDArray]:
-    return [grey(load_image(Path(str(files("skimage.data") / name))).pixels) for name in names]
 
 
 def _resized(plane: NDArray, side: int) -> NDArray:

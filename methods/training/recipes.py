@@ -1,20 +1,40 @@
-"""How each network is trained. A recipe holds every setting that shapes the weights."""
+"""What a recipe is, and how a method's recipe is found.
+
+A network is trainable if its folder has a `training.py` with `PRESETS`, its recipes by name.
+"""
 
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar, Generic
+
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
 
 from fusionmetrics._support.names import look_up
 from fusionmetrics.errors import InputError
+from fusionmetrics.methods import networks
+from fusionmetrics.methods.networks.runtime import Network
+from fusionmetrics.methods.training.data import TrainingData
 
 LONGEST_RISE = 500  # steps
 
 
 @dataclass(frozen=True, kw_only=True)
-class Recipe:
-    """The length is `steps`, or else `epochs` passes over the training images."""
+class TrainingRecipe(ABC, Generic[Network]):
+    """How one network is trained. The fields are every setting that shapes the weights.
 
-    network: ClassVar[str]
+    The length is `steps`, or else `epochs` passes over the training images.
+    """
+
+    network: ClassVar[str]  # its name in a weight file
+    method: ClassVar[str]  # the fusion method that takes the weights
+    variants: ClassVar[dict[str, dict[str, Any]]] = {}  # the fields that each ablation changes
+
     batch: int
     rate: float
     steps: int | None = None
@@ -31,6 +51,25 @@ class Recipe:
         if not 0 <= self.seed < 2**63:
             raise InputError(f"The seed is {self.seed}. Give a whole number from 0 to 2^63 − 1.")
 
+    @abstractmethod
+    def read(self, data: TrainingData) -> tuple[list[NDArray], list[NDArray]]:
+        """The images to learn from and those held out, as `loss` and `validate` take them."""
+
+    @abstractmethod
+    def new_network(self) -> Network:
+        """The network with its first weights."""
+
+    @abstractmethod
+    def optimiser(self, network: Network) -> torch.optim.Optimizer: ...
+
+    @abstractmethod
+    def loss(self, network: Network, images: Sequence[NDArray], step: int) -> Tensor:
+        """The loss on one batch, chosen by the seed and step alone so that resuming is exact."""
+
+    @abstractmethod
+    def validate(self, network: Network, images: Sequence[NDArray]) -> dict[str, float]:
+        """Scores by name, among them "validation loss"."""
+
     def rate_at(self, step: int, steps: int) -> float:
         """Constant, or with `decay` a short linear rise and then a fall to 0."""
         if not self.decay:
@@ -42,69 +81,23 @@ class Recipe:
         return (1 + math.cos(math.pi * step / steps)) / 2
 
 
-@dataclass(frozen=True, kw_only=True)
-class GRPAFusionRecipe(Recipe):
-    """Pairs are resized to `side`, or else cut to it at random, flipped, and relit or made flat."""
-
-    network = "grpafusion"
-    channels: int
-    side: int
-    resize: bool = False
-    relit_share: float = 0.0
-    flat_share: float = 0.0
-    gradient_residual: bool = True
-    psa: bool = True
-    content: Literal["level-map", "global-average"] = "level-map"
-
-    def fall(self, step: int, steps: int) -> float:
-        """Held, then linear over the last 40%: runs of different lengths begin alike."""
-        return min(1.0, (steps - step) / (0.4 * steps))
-
-
-@dataclass(frozen=True, kw_only=True)
-class SiameseRecipe(Recipe):
-    """The defaults are the CT/MRI paper's settings for SGD. It states no rate and no length."""
-
-    network = "siamese"
-    batch: int = 128
-    momentum: float = 0.9
-    weight_decay: float = 1e-5
-
-
-_SIAMESE: dict[str, Recipe] = {"shipped": SiameseRecipe(rate=0.02, clip=1.0, steps=1000)}
-RECIPES: dict[str, dict[str, Recipe]] = {
-    "grpafusion": {
-        "shipped": GRPAFusionRecipe(
-            channels=64,
-            side=48,
-            batch=2,
-            rate=2e-3,
-            clip=1.0,
-            steps=102_000,
-            relit_share=0.5,
-            flat_share=0.04,
-        ),
-        "paper": GRPAFusionRecipe(
-            channels=128, side=256, resize=True, batch=4, rate=1e-4, epochs=4, decay=False
-        ),
-    },
-    "lsist-cnn": _SIAMESE,
-    "siamese": _SIAMESE,
-}
-ABLATIONS: dict[str, dict[str, Any]] = {
-    "no-gradient-residual": {"gradient_residual": False},
-    "no-psa": {"psa": False},
-    "global-average": {"content": "global-average"},
-}
-
-
 def recipe_for(
     method: str, name: str = "shipped", variant: str | None = None, **changes: Any
-) -> Recipe:
+) -> TrainingRecipe:
     """A method's recipe, for one of its ablations, with those `changes` that are not None."""
-    recipe = look_up(name, look_up(method, RECIPES, "trainable method"), f"{method} recipe")
+    recipe = look_up(name, look_up(method, _presets(), "trainable method"), f"{method} recipe")
     if variant is not None:
-        if not isinstance(recipe, GRPAFusionRecipe):
+        if not recipe.variants:
             raise InputError(f"{method} has no variants to train. Leave out --variant.")
-        changes |= look_up(variant, {"full": {}} | ABLATIONS, "variant")
+        changes |= look_up(variant, recipe.variants, "variant")
     return replace(recipe, **{key: value for key, value in changes.items() if value is not None})
+
+
+def _presets() -> dict[str, dict[str, TrainingRecipe]]:
+    """Each network's recipes, under the network's name and under its method's."""
+    found = {}
+    for file in sorted(Path(networks.__file__).parent.glob("*/training.py")):
+        presets = import_module(f"{networks.__name__}.{file.parent.name}.training").PRESETS
+        for recipe in presets.values():
+            found[recipe.method] = found[recipe.network] = presets
+    return found

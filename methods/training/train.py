@@ -1,11 +1,12 @@
 """From a recipe and image pairs to a weight file."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from filelock import FileLock, Timeout
@@ -13,68 +14,85 @@ from numpy.typing import NDArray
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.networks import runtime
-from fusionmetrics.methods.networks.grpafusion.training import GRPAFusionTask
-from fusionmetrics.methods.networks.siamese.network import PATCH
-from fusionmetrics.methods.networks.siamese.training import SiameseTask
-from fusionmetrics.methods.training import data as reading
+from fusionmetrics.methods.training import resuming, weight_file
 from fusionmetrics.methods.training.data import TrainingData
-from fusionmetrics.methods.training.loop import Progress, Record, Task, fit
-from fusionmetrics.methods.training.recipes import GRPAFusionRecipe, Recipe
-
-TASKS: dict[str, Callable[..., Task]] = {"grpafusion": GRPAFusionTask, "siamese": SiameseTask}
+from fusionmetrics.methods.training.loop import TrainingLoop
+from fusionmetrics.methods.training.recipes import TrainingRecipe
 
 
 def train(
-    recipe: Recipe,
+    recipe: TrainingRecipe,
     data: TrainingData,
     out: str | Path,
     *,
     device: str | None = None,
-    progress: Progress = lambda record: None,
-) -> Record:
-    """Train a network into the new file `out`, and return the record that is stored in it.
+    force: bool = False,
+    on_step: Callable[[dict[str, Any]], None] = lambda record: None,
+) -> dict[str, Any]:
+    """Train a network into the file `out`, and return the record that is stored in it.
 
     A run that was stopped resumes when it is called again with the same recipe, data and `out`.
+    Only with `force` is an existing `out` replaced, or a checkpoint that cannot be resumed.
+    `on_step` gets the record at first and after each step.
     """
     out, target = Path(out).expanduser(), runtime.device(device)
-    if out.suffix != ".safetensors":
-        raise InputError(f"Weights cannot be saved as {out}. End the name in .safetensors.")
+    if out.suffix != ".safetensors" or out.is_dir():
+        raise InputError(f"Weights cannot be saved as {out}. Name a file ending in .safetensors.")
     if not data.training or not data.validation:
         raise InputError("Training needs at least one training pair and one validation pair.")
-    with _claimed(out):
-        return fit(*_prepare(recipe, data, target), out, progress)
+    checkpoint = resuming.checkpoint_path(out)
+    # Leaving inference mode also turns gradients on, whatever the caller has set.
+    with _only_writer(out), runtime.computing(target), torch.inference_mode(False):
+        if os.path.lexists(out) and not force:
+            raise InputError(f"{out} exists already. Choose another --out, or give --force.")
+        training, validation = recipe.read(data)
+        plan = _plan(recipe, data, training, validation)
+        loop = TrainingLoop(recipe, training, validation, plan, target)
+        if os.path.lexists(checkpoint):
+            if not (refusal := resuming.why_not_resumable(checkpoint, plan)):
+                loop.resume(checkpoint)
+            elif not force:
+                raise InputError(refusal)
+        loop.run(checkpoint, on_step)
+        if os.path.lexists(out) and not force:
+            raise InputError(
+                f"{out} was created during training, and would be replaced. Move it, or give "
+                "--force, and repeat the command. The training is kept."
+            )
+        weight_file.write(out, loop.network.state_dict(), loop.record)
+        checkpoint.unlink(missing_ok=True)
+    return loop.record
 
 
 @contextmanager
-def _claimed(out: Path) -> Iterator[None]:
-    """Hours of training are neither overwritten nor mixed with another run's."""
-    out.parent.mkdir(parents=True, exist_ok=True)
+def _only_writer(out: Path) -> Iterator[None]:
+    """Hours of training are not mixed with another run's."""
     lock = FileLock(out.with_name(f".{out.name}.lock"))
     try:
+        out.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout:
         raise InputError(f"Another run is training into {out}. Choose another --out.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {out.parent}: {error}. Choose another --out.") from error
     try:
-        if out.exists():
-            raise InputError(f"{out} exists already. Choose another --out, or delete it.")
         yield
     finally:
         lock.release()
         Path(lock.lock_file).unlink(missing_ok=True)
 
 
-def _prepare(
-    recipe: Recipe, data: TrainingData, device: torch.device
-) -> tuple[Callable[[], Task], Record]:
-    if isinstance(recipe, GRPAFusionRecipe):
-        training, validation = (
-            reading.read_pairs(pairs, recipe.side, recipe.resize)
-            for pairs in (data.training, data.validation)
-        )
-    else:
-        training = _sharp_images(data.training, reading.TRAINING_PHOTOGRAPHS)
-        validation = _sharp_images(data.validation, reading.VALIDATION_PHOTOGRAPHS)
-    plan = {
+def _plan(
+    recipe: TrainingRecipe,
+    data: TrainingData,
+    training: Sequence[NDArray],
+    validation: Sequence[NDArray],
+) -> dict[str, Any]:
+    """All that decides the weights."""
+    digest = hashlib.sha256()
+    for image in (*training, *validation):
+        digest.update(image.tobytes())
+    return {
         "network": recipe.network,
         "recipe": asdict(recipe),
         "steps": recipe.steps or -(-recipe.epochs * len(training) // recipe.batch),
@@ -83,19 +101,6 @@ def _prepare(
             "split": data.split,
             "training": len(training),
             "validation": len(validation),
-            "sha256": _digest([*training, *validation]),
+            "sha256": digest.hexdigest(),
         },
     }
-    return partial(TASKS[recipe.network], recipe, training, validation, device), plan
-
-
-def _sharp_images(pairs: Sequence[reading.Pair], photographs: Sequence[str]) -> list[NDArray]:
-    visible = [pair[1] for pair in reading.read_pairs(pairs, PATCH, resize=False)]
-    return reading.photographs(photographs) + visible
-
-
-def _digest(images: Sequence[NDArray]) -> str:
-    digest = hashlib.sha256()
-    for image in images:
-        digest.update(image.tobytes())
-    return digest.hexdigest()

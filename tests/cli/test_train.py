@@ -29,6 +29,15 @@ def test_weights_trained_on_the_demo_can_be_used(tmp_path):
     ]
 
 
+def test_a_file_is_replaced_only_with_force(tmp_path):
+    (tmp_path / "grpafusion.safetensors").write_text("mine")
+    command = "train", "grpafusion", "--dataset", "demo", "--steps", 1, "--limit", 1
+    assert "--force" in refusal(*command)
+    assert (tmp_path / "grpafusion.safetensors").read_text() == "mine"
+    assert call(*command, "--force").status == 0
+    assert weight_file.read(tmp_path / "grpafusion.safetensors", "grpafusion")[1]["step"] == 1
+
+
 @pytest.mark.parametrize(("learned", "flagged"), [("train", ["train"]), ("all", ["train", "test"])])
 def test_a_leaderboard_flags_the_pairs_that_a_users_weights_have_seen(tmp_path, learned, flagged):
     for seed, source in enumerate(("ir", "vi")):

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -10,7 +11,16 @@ from fusionmetrics.methods.weights import WeightFile
 @declare(
     "densefuse",
     label="DenseFuse",
-    citation="Li and Wu, IEEE Trans. Image Processing 28(5), 2019",
+    citation=Citation(
+        "Li, H. and Wu, X.-J.",
+        2019,
+        "DenseFuse: A Fusion Approach to Infrared and Visible Images",
+        "IEEE Transactions on Image Processing",
+        "10.1109/TIP.2018.2887342",
+        volume=28,
+        number=5,
+        pages="2614-2623",
+    ),
     scale=255,
     output="truncate",
     min_size=2,
@@ -30,7 +40,7 @@ def densefuse(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:
 
     This is the first author's PyTorch release, whose result is close to the pixel mean.
     """
+    from fusionmetrics.methods.networks import runtime
     from fusionmetrics.methods.networks.densefuse.network import build
-    from fusionmetrics.methods.networks.layers import apply
 
-    return apply(build, weights, a, b)
+    return runtime.run(build, weights, a, b)

@@ -3,7 +3,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_pytorch
 
 REACH = 8
@@ -32,7 +32,7 @@ class DenseFuse(nn.Module):
         )
 
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
-        return runtime.tiled(self._fuse, a, b, reach=REACH, side=TILE)
+        return tiling.tiled(self._fuse, a, b, reach=REACH, side=TILE)
 
     def _fuse(self, a: Tensor, b: Tensor) -> Tensor:
         return self.decoder(self._encode(a).add_(self._encode(b)).div_(2))

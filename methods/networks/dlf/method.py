@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -9,7 +10,14 @@ from fusionmetrics.methods.weights import WeightFile
 @declare(
     "dlf",
     label="DLF",
-    citation="Li, Wu and Kittler, ICPR 2018",
+    citation=Citation(
+        "Li, H. and Wu, X.-J. and Kittler, J.",
+        2018,
+        "Infrared and Visible Image Fusion using a Deep Learning Framework",
+        "Proc. International Conference on Pattern Recognition (ICPR)",
+        "10.1109/ICPR.2018.8546006",
+        pages="2705-2710",
+    ),
     scale=1,
     trained_on=("imagenet",),
     parameters=3_505_728,
@@ -23,9 +31,9 @@ from fusionmetrics.methods.weights import WeightFile
 )
 def dlf(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:
     """The mean of the base layers, plus details weighted by VGG-19's activity at four depths."""
+    from fusionmetrics.methods.networks import runtime
     from fusionmetrics.methods.networks.dlf.network import build
-    from fusionmetrics.methods.networks.layers import apply
     from fusionmetrics.methods.transforms.tikhonov import tikhonov_split
 
     (base_a, detail_a), (base_b, detail_b) = tikhonov_split(a), tikhonov_split(b)
-    return (base_a + base_b) / 2 + apply(build, weights, detail_a, detail_b)
+    return (base_a + base_b) / 2 + runtime.run(build, weights, detail_a, detail_b)

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fusionmetrics.errors import InputWarning
-from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import (
     Checkpoint,
     convolution,
@@ -61,7 +61,7 @@ class DetailFusion(nn.Module):
     def _activity(self, detail: Tensor) -> list[Tensor]:
         """For each stage, the 3×3 mean of the summed magnitudes of its first convolution."""
         maps = [torch.empty_like(detail[..., ::stride, ::stride]) for stride in STRIDES]
-        for tile in runtime.tiles(maps[-1].shape, TILE, REACH):
+        for tile in tiling.overlapping_tiles(maps[-1].shape, TILE, REACH):
             x = detail[_finer(tile.outer, 1)]
             for stride, whole, (first, *rest) in zip(STRIDES, maps, self.stages, strict=True):
                 # The paper names the ReLU's output, but the authors' program reads its input.

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -10,7 +11,15 @@ from fusionmetrics.methods.weights import WeightFile
 @declare(
     "fusiongan",
     label="FusionGAN",
-    citation="Ma, Yu, Liang, Li and Jiang, Information Fusion 48, 2019",
+    citation=Citation(
+        "Ma, J. and Yu, W. and Liang, P. and Li, C. and Jiang, J.",
+        2019,
+        "FusionGAN: A generative adversarial network for infrared and visible image fusion",
+        "Information Fusion",
+        "10.1016/j.inffus.2018.09.004",
+        volume=48,
+        pages="11-26",
+    ),
     scale=1,
     output="stretch",
     # Trained on TNO scenes; which ones is not recorded.
@@ -32,7 +41,7 @@ def fusiongan(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:
     As in the authors' test program, each layer is normalised by the statistics of the image at
     hand, and the trained batch-norm and spectral-norm values are ignored.
     """
+    from fusionmetrics.methods.networks import runtime
     from fusionmetrics.methods.networks.fusiongan.network import build
-    from fusionmetrics.methods.networks.layers import apply
 
-    return apply(build, weights, a, b)
+    return runtime.run(build, weights, a, b)

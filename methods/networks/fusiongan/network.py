@@ -4,9 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorflow
 from fusionmetrics.methods.networks.layers import side_by_side, squash
-from fusionmetrics.methods.networks.winograd import fastest
+
+TILE = 128
 
 # The generator's place in the authors' file, from its index: byte offset and kernel shape.
 FILE_SIZE = 5_305_616
@@ -25,27 +27,25 @@ class FusionGAN(nn.Module):
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__()
         *hidden, self.last = (
-            checkpoint.fill(nn.Conv2d(inputs, outputs, size), name)
+            checkpoint.fill(nn.Conv2d(inputs, outputs, size, padding="same"), name)
             for name, (_, (size, _, inputs, outputs)) in LAYERS.items()
         )
-        self.hidden = nn.ModuleList(map(fastest, hidden))
+        self.hidden = nn.ModuleList(hidden)
 
     def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
         x = functional.pad(2 * side_by_side(infrared, visible) - 1, (6, 6, 6, 6), "replicate")
         for conv in self.hidden:
-            x = functional.leaky_relu_(_normalise(conv(x)), 0.2)
+            # The authors' convolutions have no padding, so each loses a margin.
+            margin = conv.kernel_size[0] // 2
+            x = tiling.tiled(conv, x, reach=margin, side=TILE)[..., margin:-margin, margin:-margin]
+            x = functional.leaky_relu_(_normalise(x), 0.2)
         return squash(self.last(x))
 
 
 def _normalise(x: Tensor) -> Tensor:
-    """Instance normalisation, in place and a few rows at a time: the maps are large."""
-    # A constant map must become exactly 0, or four layers would amplify its rounding errors.
-    x -= x[:, :, :1, :1].clone()
-    strips = x.split(8, dim=2)
-    pixels = x[0, 0].numel()
-    x -= torch.stack([strip.sum((2, 3), keepdim=True) for strip in strips]).sum(0) / pixels
-    squares = torch.stack([strip.square().sum((2, 3), keepdim=True) for strip in strips])
-    return x.mul_((squares.sum(0) / pixels + 1e-5).rsqrt())
+    """Instance normalisation, in place: the maps are large."""
+    variance, mean = torch.var_mean(x, dim=(2, 3), correction=0, keepdim=True)
+    return x.sub_(mean).mul_((variance + 1e-5).rsqrt())
 
 
 def build(weights: Path) -> FusionGAN:

@@ -6,8 +6,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from fusionmetrics.methods.networks import runtime
-from fusionmetrics.methods.networks.grpafusion import cpu_encoder
+from fusionmetrics.methods.networks import runtime, tiling
 from fusionmetrics.methods.networks.grpafusion.network import (
     GRPAFusion,
     offset_means,
@@ -48,11 +47,10 @@ def in_tiles(
     `kept_bytes` are not kept for the second pass, but encoded again.
     """
 
-    def encode(tile: runtime.Tile) -> Tensor:
-        pair = infrared[tile.outer], visible[tile.outer]
-        return cpu_encoder.encode(network, *pair) if infrared.is_cpu else network.encode(*pair)
+    def encode(tile: tiling.OverlappingTile) -> Tensor:
+        return network.encode(infrared[tile.outer], visible[tile.outer])
 
-    tiles = runtime.tiles(infrared.shape, side, REACH)
+    tiles = tiling.overlapping_tiles(infrared.shape, side, REACH)
     kept: dict[int, Tensor] = {}
     gains = None
     if network.attention is not None:
@@ -68,7 +66,7 @@ def in_tiles(
     fused = torch.empty_like(infrared)
     for index, tile in enumerate(tiles):
         features = kept.pop(index) if index in kept else encode(tile)
-        fused[tile.core] = network.decode(features if gains is None else features.mul_(gains))[
-            tile.inner
-        ]
+        if gains is not None:
+            features *= gains
+        fused[tile.core] = network.decode(features)[tile.inner]
     return fused

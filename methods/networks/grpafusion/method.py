@@ -3,6 +3,7 @@ from typing import Literal
 
 import numpy as np
 
+from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.registry import declare
 
@@ -16,7 +17,17 @@ def shipped_weights(variant: str) -> Path:
 @declare(
     "grpafusion",
     label="GRPAFusion",
-    citation="Wang et al., Entropy 25(1):169, 2023",
+    citation=Citation(
+        "Wang, J. and Xi, X. and Li, D. and Li, F. and Zhang, G.",
+        2023,
+        "GRPAFusion: A Gradient Residual and Pyramid Attention-Based Multiscale Network for "
+        "Multimodal Image Fusion",
+        "Entropy",
+        "10.3390/e25010169",
+        volume=25,
+        number=1,
+        pages="169",
+    ),
     scale=1,
     trained_on=("roadscene:train",),
     weights=shipped_weights("full"),

@@ -1,6 +1,8 @@
-"""GRPAFusion's batches, loss and validation."""
+"""How GRPAFusion is trained: its recipes, batches and validation."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 import torch
@@ -11,52 +13,98 @@ from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.grpafusion.inference import in_tiles
 from fusionmetrics.methods.networks.grpafusion.loss import content_target, fusion_loss
 from fusionmetrics.methods.networks.grpafusion.network import GRPAFusion
-from fusionmetrics.methods.training.recipes import GRPAFusionRecipe
+from fusionmetrics.methods.training.data import TrainingData, read_pairs
+from fusionmetrics.methods.training.recipes import TrainingRecipe
 
 DIMMED_SHARE = 0.25  # of the relit crops: both sources are darkened, at times to black
 
 
-class GRPAFusionTask:
-    """Each pair is a 2×H×W array on 0..255, infrared first."""
+@dataclass(frozen=True, kw_only=True)
+class GRPAFusionRecipe(TrainingRecipe[GRPAFusion]):
+    """Pairs are resized to `side`, or else cut to it at random, flipped, and relit or made flat.
 
-    def __init__(
-        self,
-        recipe: GRPAFusionRecipe,
-        training: Sequence[NDArray],
-        validation: Sequence[NDArray],
-        device: torch.device,
-    ) -> None:
-        self.recipe, self.training, self.validation = recipe, training, validation
-        self.device = device
-        network = GRPAFusion(recipe.channels, recipe.gradient_residual, recipe.psa)
-        self.network = runtime.place(network, device)
-        self.optimiser = torch.optim.Adam(self.network.parameters(), recipe.rate, fused=True)
+    Each pair is a 2×H×W array on 0..255, infrared first.
+    """
 
-    def loss(self, step: int) -> Tensor:
-        infrared, visible = (runtime.to_tensor(x, self.device) for x in self.batch(step))
-        return fusion_loss(self.network(infrared, visible), infrared, visible, self.recipe.content)
+    network = method = "grpafusion"
+    variants: ClassVar[dict[str, dict[str, Any]]] = {
+        "full": {},
+        "no-gradient-residual": {"gradient_residual": False},
+        "no-psa": {"psa": False},
+        "global-average": {"content": "global-average"},
+    }
 
-    def batch(self, step: int) -> NDArray:
-        """2×N×side×side on 0..1. It depends on the seed and step alone, so resuming is exact."""
-        recipe, count = self.recipe, len(self.training)
-        random = np.random.default_rng([recipe.seed, 1, step])
+    channels: int
+    side: int
+    resize: bool = False
+    relit_share: float = 0.0
+    flat_share: float = 0.0
+    gradient_residual: bool = True
+    psa: bool = True
+    content: Literal["level-map", "global-average"] = "level-map"
+
+    def read(self, data: TrainingData) -> tuple[list[NDArray], list[NDArray]]:
+        return (
+            read_pairs(data.training, self.side, self.resize),
+            read_pairs(data.validation, self.side, self.resize),
+        )
+
+    def new_network(self) -> GRPAFusion:
+        return GRPAFusion(self.channels, self.gradient_residual, self.psa)
+
+    def optimiser(self, network: GRPAFusion) -> torch.optim.Optimizer:
+        return torch.optim.Adam(network.parameters(), self.rate, fused=True)
+
+    def fall(self, step: int, steps: int) -> float:
+        """Held, then linear over the last 40%: runs of different lengths begin alike."""
+        return min(1.0, (steps - step) / (0.4 * steps))
+
+    def loss(self, network: GRPAFusion, images: Sequence[NDArray], step: int) -> Tensor:
+        infrared, visible = _tensors(self.batch_at(images, step), network)
+        return fusion_loss(network(infrared, visible), infrared, visible, self.content)
+
+    def batch_at(self, pairs: Sequence[NDArray], step: int) -> NDArray:
+        """2×N×side×side on 0..1."""
+        random = np.random.default_rng([self.seed, 1, step])
         samples = []
-        for position in range(step * recipe.batch, (step + 1) * recipe.batch):
-            epoch, place = divmod(position, count)
-            order = np.random.default_rng([recipe.seed, 0, epoch]).permutation(count)
-            pair = self.training[order[place]]
-            samples.append(pair / 255 if recipe.resize else _augmented_crop(pair, recipe, random))
+        for position in range(step * self.batch, (step + 1) * self.batch):
+            epoch, place = divmod(position, len(pairs))
+            order = np.random.default_rng([self.seed, 0, epoch]).permutation(len(pairs))
+            pair = pairs[order[place]]
+            samples.append(pair / 255 if self.resize else _augmented_crop(pair, self, random))
         return np.stack(samples, axis=1)
 
-    def validate(self) -> dict[str, float]:
+    def validate(self, network: GRPAFusion, images: Sequence[NDArray]) -> dict[str, float]:
         """Mean loss over whole images, of the network and of the content target as the output."""
-        losses, content = [], self.recipe.content
-        for pair in self.validation:
-            a, b = (runtime.to_tensor(source / 255, self.device) for source in pair)
-            outputs = in_tiles(self.network, a, b), content_target(a, b, content)
-            losses.append([fusion_loss(y, a, b, content).item() for y in outputs])
+        losses = []
+        for pair in images:
+            a, b = _tensors(pair / 255, network)
+            outputs = in_tiles(network, a, b), content_target(a, b, self.content)
+            losses.append([fusion_loss(y, a, b, self.content).item() for y in outputs])
         loss, target_loss = np.mean(losses, axis=0).tolist()
         return {"validation loss": loss, "content target's loss": target_loss}
+
+
+PRESETS = {
+    "shipped": GRPAFusionRecipe(
+        channels=64,
+        side=48,
+        batch=2,
+        rate=2e-3,
+        clip=1.0,
+        steps=102_000,
+        relit_share=0.5,
+        flat_share=0.04,
+    ),
+    "paper": GRPAFusionRecipe(
+        channels=128, side=256, resize=True, batch=4, rate=1e-4, epochs=4, decay=False
+    ),
+}
+
+
+def _tensors(sources: NDArray, network: GRPAFusion) -> list[Tensor]:
+    device = next(network.parameters()).device
+    return [runtime.to_tensor(source, device) for source in sources]
 
 
 def _augmented_crop(

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks import runtime, tiling
 from fusionmetrics.methods.networks.siamese.network import FEATURES, WINDOW, Siamese, build
-from fusionmetrics.methods.networks.winograd import Winograd
+from fusionmetrics.methods.networks.winograd import fastest
 
 # Both on the pooled grid, where a cell is 2×2 pixels.
 TILE = 128
@@ -28,8 +28,8 @@ def weight_map(a: NDArray, b: NDArray, weights: Path, tile: int = TILE) -> NDArr
 
 def _build_fast(weights: Path) -> Siamese:
     network = build(weights).requires_grad_(False)
-    network.add_module("second", Winograd(network.second))
-    network.add_module("third", Winograd(network.third))
+    network.add_module("second", fastest(network.second))
+    network.add_module("third", fastest(network.third))
     return network
 
 
@@ -44,7 +44,7 @@ def _margins(network: Siamese, a: Tensor, b: Tensor, side: int) -> Tensor:
     grid = [-(-length // 2) for length in a.shape[2:]]
     margin = WINDOW - 1
     total = a.new_zeros((1, 1, grid[0] + margin, grid[1] + margin))
-    for tile in runtime.tiles(tuple(grid), side, REACH):
+    for tile in tiling.overlapping_tiles(tuple(grid), side, REACH):
         rows, columns = (slice(2 * span.start, 2 * span.stop) for span in tile.outer[1:])
         y, x = (slice(span.start, span.stop + margin) for span in tile.core[1:])
         reached = total[..., y, x]

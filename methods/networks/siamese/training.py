@@ -1,9 +1,12 @@
-"""The Siamese network's patch pairs, loss and validation.
+"""How the Siamese network is trained: its recipe, patch pairs and validation.
 
 A pair is the same 16×16 place in a photograph and in a blurred copy of it.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -13,47 +16,84 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fusionmetrics.errors import InputError
+from fusionmetrics.images import grey, load_image
 from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.siamese.network import PATCH, Siamese
-from fusionmetrics.methods.training.recipes import SiameseRecipe
+from fusionmetrics.methods.training.data import SourcePair, TrainingData, read_pairs
+from fusionmetrics.methods.training.recipes import TrainingRecipe
 
 BLUR_SIGMA, BLUR_RADIUS, MOST_BLURS = 2, 3, 5
 LEAST_VARIANCE = 25  # on 0..255: a flatter patch looks the same when blurred
 MOST_DRAWS = 10_000
 VALIDATION_PLACES = 512
 
+# The photographs inside scikit-image's wheel, by file. Drawings and blurred shots are left out.
+TRAINING_PHOTOGRAPHS = (
+    "astronaut.png", "brick.png", "coffee.png", "grass.png", "hubble_deep_field.jpg", "ihc.png",
+    "moon.png", "motorcycle_left.png", "page.png", "text.png",
+)  # fmt: skip
+VALIDATION_PHOTOGRAPHS = ("camera.png", "chelsea.png", "coins.png", "gravel.png", "rocket.jpg")
 
-class SiameseTask:
-    """Each photograph is an H×W array on 0..255."""
 
-    def __init__(
-        self,
-        recipe: SiameseRecipe,
-        training: Sequence[NDArray],
-        validation: Sequence[NDArray],
-        device: torch.device,
-    ) -> None:
-        self.recipe, self.training, self.device = recipe, training, device
-        self.held_out = draw_patches(validation, VALIDATION_PLACES, np.random.default_rng(0))
-        self.network = runtime.place(_initialised(Siamese()), device)
-        self.optimiser = torch.optim.SGD(
-            self.network.parameters(),
-            recipe.rate,
-            recipe.momentum,
-            weight_decay=recipe.weight_decay,
+@dataclass(frozen=True, kw_only=True)
+class SiameseRecipe(TrainingRecipe[Siamese]):
+    """The defaults are the CT/MRI paper's settings for SGD. It states no rate and no length.
+
+    Each photograph is an H×W array on 0..255.
+    """
+
+    network = "siamese"
+    method = "lsist-cnn"
+
+    batch: int = 128
+    momentum: float = 0.9
+    weight_decay: float = 1e-5
+
+    def read(self, data: TrainingData) -> tuple[list[NDArray], list[NDArray]]:
+        return (
+            read_photographs(TRAINING_PHOTOGRAPHS) + _second_sources(data.training),
+            read_photographs(VALIDATION_PHOTOGRAPHS) + _second_sources(data.validation),
         )
 
-    def loss(self, step: int) -> Tensor:
-        random = np.random.default_rng([self.recipe.seed, 1, step])
-        patches = draw_patches(self.training, -(-self.recipe.batch // 2), random)
-        return functional.cross_entropy(*classify(self.network, patches))
+    @torch.no_grad()
+    def new_network(self) -> Siamese:
+        network = Siamese()
+        for layer in (network.first, network.second, network.third):
+            nn.init.kaiming_normal_(layer.weight)
+            layer.get_parameter("bias").zero_()
+        # Brightness dwarfs texture in a patch. Kernels that sum to zero start blind to it.
+        network.first.weight -= network.first.weight.mean(dim=(2, 3), keepdim=True)
+        network.output.weight.zero_()
+        return network
 
-    def validate(self) -> dict[str, float]:
-        outputs, classes = classify(self.network, self.held_out)
+    def optimiser(self, network: Siamese) -> torch.optim.Optimizer:
+        return torch.optim.SGD(
+            network.parameters(), self.rate, self.momentum, weight_decay=self.weight_decay
+        )
+
+    def loss(self, network: Siamese, images: Sequence[NDArray], step: int) -> Tensor:
+        random = np.random.default_rng([self.seed, 1, step])
+        patches = draw_patches(images, -(-self.batch // 2), random)
+        return functional.cross_entropy(*classify(network, patches))
+
+    def validate(self, network: Siamese, images: Sequence[NDArray]) -> dict[str, float]:
+        patches = draw_patches(images, VALIDATION_PLACES, np.random.default_rng(0))
+        outputs, classes = classify(network, patches)
         return {
             "validation loss": functional.cross_entropy(outputs, classes).item(),
             "accuracy": (outputs.argmax(dim=1) == classes).float().mean().item(),
         }
+
+
+PRESETS = {"shipped": SiameseRecipe(rate=0.02, clip=1.0, steps=1000)}
+
+
+def read_photographs(names: Sequence[str]) -> list[NDArray]:
+    return [grey(load_image(Path(str(files("skimage.data") / name))).pixels) for name in names]
+
+
+def _second_sources(pairs: Sequence[SourcePair]) -> list[NDArray]:
+    return [pair[1] for pair in read_pairs(pairs, PATCH, resize=False)]
 
 
 def draw_patches(
@@ -93,14 +133,3 @@ def _blurred(photograph: NDArray, top: int, left: int, times: int) -> NDArray:
     for _ in range(times):
         area = ndimage.gaussian_filter(area, BLUR_SIGMA, radius=BLUR_RADIUS)
     return area[y : y + PATCH, x : x + PATCH].round()
-
-
-@torch.no_grad()
-def _initialised(network: Siamese) -> Siamese:
-    for layer in (network.first, network.second, network.third):
-        nn.init.kaiming_normal_(layer.weight)
-        layer.get_parameter("bias").zero_()
-    # Brightness dwarfs texture in a patch. Kernels that sum to zero start blind to it.
-    network.first.weight -= network.first.weight.mean(dim=(2, 3), keepdim=True)
-    network.output.weight.zero_()
-    return network

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -10,7 +11,16 @@ from fusionmetrics.methods.weights import WeightFile
 @declare(
     "superfusion",
     label="SuperFusion",
-    citation="Tang, Deng, Ma, Huang and Ma, IEEE/CAA J. Automatica Sinica 9(12), 2022",
+    citation=Citation(
+        "Tang, L. and Deng, Y. and Ma, Y. and Huang, J. and Ma, J.",
+        2022,
+        "SuperFusion: A Versatile Image Registration and Fusion Network with Semantic Awareness",
+        "IEEE/CAA Journal of Automatica Sinica",
+        "10.1109/JAS.2022.106082",
+        volume=9,
+        number=12,
+        pages="2121-2137",
+    ),
     scale=1,
     trained_on=("msrs",),
     bytes_per_pixel=750,
@@ -29,7 +39,7 @@ def superfusion(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:
 
     The sources must be registered already; the registration branch is not run.
     """
-    from fusionmetrics.methods.networks.layers import apply
+    from fusionmetrics.methods.networks import runtime
     from fusionmetrics.methods.networks.superfusion.network import build
 
-    return apply(build, weights, a, b)
+    return runtime.run(build, weights, a, b)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_pytorch
 from fusionmetrics.methods.networks.layers import leaky, side_by_side, squash
 
@@ -37,7 +37,7 @@ class SweepAndConvolve(nn.Module):
         self.conv = conv
 
     def forward(self, x: Tensor) -> Tensor:
-        total, swept = runtime.empty_map(x.shape, x), runtime.empty_map(x.shape, x)
+        total, swept = torch.empty_like(x), torch.empty_like(x)
         total.copy_(self.conv.get_parameter("bias").view(WIDTH, 1, 1))
         kernels = self.conv.get_parameter("weight").split(WIDTH, dim=1)
         for kernel, gain, bias, (axis, backwards) in zip(
@@ -49,7 +49,7 @@ class SweepAndConvolve(nn.Module):
                     gain.view(WIDTH, 1),
                     bias.view(WIDTH, 1),
                 )
-            for tile in runtime.tiles(x.shape, TILE, 1):
+            for tile in tiling.overlapping_tiles(x.shape, TILE, 1):
                 total[tile.core] += functional.conv2d(swept[tile.outer], kernel, padding=1)[
                     tile.inner
                 ]
@@ -85,11 +85,11 @@ class SuperFusion(nn.Module):
         self.decoder = chain("decoder", WIDTH, 16, 16, 8).append(conv("decoder.3", 8, 1))
 
     def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
-        a = runtime.tiled(self.infrared, infrared, reach=4, side=TILE)
-        b = runtime.tiled(self.visible, visible, reach=4, side=TILE)
-        x = runtime.tiled(lambda *both: self.enter(side_by_side(*both)), a, b, reach=1, side=TILE)
+        a = tiling.tiled(self.infrared, infrared, reach=4, side=TILE)
+        b = tiling.tiled(self.visible, visible, reach=4, side=TILE)
+        x = tiling.tiled(lambda *both: self.enter(side_by_side(*both)), a, b, reach=1, side=TILE)
         x = self.first(x)
-        return runtime.tiled(self._decode, a, b, self.second(x), reach=5, side=TILE)
+        return tiling.tiled(self._decode, a, b, self.second(x), reach=5, side=TILE)
 
     def _decode(self, a: Tensor, b: Tensor, attention: Tensor) -> Tensor:
         return squash(self.decoder(torch.lerp(b, a, self.mask(attention))))

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -10,7 +11,17 @@ from fusionmetrics.methods.weights import WeightFile
 @declare(
     "swinfusion",
     label="SwinFusion",
-    citation="Ma, Tang, Fan, Huang, Mei and Ma, IEEE/CAA J. Automatica Sinica 9(7), 2022",
+    citation=Citation(
+        "Ma, J. and Tang, L. and Fan, F. and Huang, J. and Mei, X. and Ma, Y.",
+        2022,
+        "SwinFusion: Cross-domain Long-range Learning for General Image Fusion via Swin "
+        "Transformer",
+        "IEEE/CAA Journal of Automatica Sinica",
+        "10.1109/JAS.2022.105686",
+        volume=9,
+        number=7,
+        pages="1200-1217",
+    ),
     scale=1,
     min_size=8,
     trained_on=("msrs",),
@@ -27,7 +38,7 @@ from fusionmetrics.methods.weights import WeightFile
 )
 def swinfusion(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:
     """Shifted-window self-attention within each source, and cross-attention between them."""
-    from fusionmetrics.methods.networks.layers import apply
+    from fusionmetrics.methods.networks import runtime
     from fusionmetrics.methods.networks.swinfusion.network import build
 
-    return apply(build, weights, a, b)
+    return runtime.run(build, weights, a, b)

@@ -3,7 +3,7 @@ from pathlib import Path
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_pytorch
 from fusionmetrics.methods.networks.layers import leaky, side_by_side
 from fusionmetrics.methods.networks.swinfusion.attention import (
@@ -51,7 +51,7 @@ class SwinFusion(nn.Module):
     def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
         # Tiles must hold whole windows, so each window is folded into one pixel for the cutting.
         folded = [functional.pixel_unshuffle(_extend(x), WINDOW) for x in (infrared, visible)]
-        fused = runtime.tiled(self._fuse_folded, *folded, reach=REACH, side=TILE)
+        fused = tiling.tiled(self._fuse_folded, *folded, reach=REACH, side=TILE)
         height, width = infrared.shape[2:]
         return functional.pixel_shuffle(fused, WINDOW)[..., :height, :width]
 

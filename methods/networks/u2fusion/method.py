@@ -4,6 +4,7 @@ from typing import Literal
 import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -11,7 +12,16 @@ from fusionmetrics.methods.weights import WeightFile
 @declare(
     "u2fusion",
     label="U2Fusion",
-    citation="Xu, Ma, Jiang, Guo and Ling, IEEE Trans. Pattern Anal. Mach. Intell. 44(1), 2022",
+    citation=Citation(
+        "Xu, H. and Ma, J. and Jiang, J. and Guo, X. and Ling, H.",
+        2022,
+        "U2Fusion: A Unified Unsupervised Image Fusion Network",
+        "IEEE Transactions on Pattern Analysis and Machine Intelligence",
+        "10.1109/TPAMI.2020.3012548",
+        volume=44,
+        number=1,
+        pages="502-518",
+    ),
     scale=1,
     min_size=2,
     # The authors' split is not ours, so every RoadScene pair counts.
@@ -38,7 +48,7 @@ def u2fusion(
     The authors put the visible image in the first channel; Tang's published images use
     `order="ir-first", output="stretch"`.
     """
-    from fusionmetrics.methods.networks.layers import apply
+    from fusionmetrics.methods.networks import runtime
     from fusionmetrics.methods.networks.u2fusion.network import build
 
-    return apply(build, weights, *((b, a) if order == "vis-first" else (a, b)))
+    return runtime.run(build, weights, *((b, a) if order == "vis-first" else (a, b)))

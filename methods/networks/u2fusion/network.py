@@ -4,10 +4,9 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from fusionmetrics.methods.networks import runtime
+from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorflow
 from fusionmetrics.methods.networks.layers import leaky, side_by_side, squash
-from fusionmetrics.methods.networks.winograd import fastest
 
 REACH = 10
 TILE = 320
@@ -34,10 +33,10 @@ class U2Fusion(nn.Module):
         ]
         self.first = leaky(convs[:1], 0.2)
         self.dense = nn.ModuleList(leaky([conv], 0.2) for conv in convs[1:6])
-        self.decoder = leaky(map(fastest, convs[6:-1]), 0.2).append(convs[-1])
+        self.decoder = leaky(convs[6:-1], 0.2).append(convs[-1])
 
     def forward(self, first: Tensor, second: Tensor) -> Tensor:
-        return runtime.tiled(self._fuse, first, second, reach=REACH, side=TILE)
+        return tiling.tiled(self._fuse, first, second, reach=REACH, side=TILE)
 
     def _fuse(self, first: Tensor, second: Tensor) -> Tensor:
         features = self.first(side_by_side(first, second))

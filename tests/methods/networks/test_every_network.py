@@ -4,7 +4,6 @@ from importlib import import_module
 import numpy as np
 import pytest
 import torch
-from shared_files import needs_shared
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import fuse, methods
@@ -22,7 +21,6 @@ def module_of(method):
     return import_module(f"fusionmetrics.methods.networks.{method}.network")
 
 
-@needs_shared
 @pytest.mark.parametrize("method", NETWORKS)
 def test_smallest_and_odd_sizes_twice(method, checkpoint):
     side = methods()[method].min_size
@@ -32,13 +30,13 @@ def test_smallest_and_odd_sizes_twice(method, checkpoint):
         assert np.array_equal(once, twice)
 
 
-@needs_shared
 @pytest.mark.parametrize(
     ("method", "shape", "tile"),
     [
         ("densefuse", (45, 51), 24),
         ("u2fusion", (45, 51), 24),
         ("superfusion", (45, 51), 16),
+        ("fusiongan", (21, 27), 16),
         ("dlf", (139, 147), 7),
         ("swinfusion", (11, 245), 11),
         ("swinfusion", (245, 11), 11),
@@ -54,7 +52,6 @@ def test_tiles_do_not_change_the_result(method, shape, tile, checkpoint, monkeyp
     assert np.abs(tiled - whole).max() < 1e-5 * declared.scale
 
 
-@needs_shared
 @pytest.mark.parametrize("method", ["densefuse", "fusiongan", "superfusion", "u2fusion"])
 def test_the_declared_parameter_count(method, checkpoint):
     network = runtime.load(module_of(method).build, checkpoint(method))
@@ -70,7 +67,6 @@ def test_a_foreign_file_is_an_error(method, name, content, tmp_path):
         fuse(method, *noise(16, 16), weights=tmp_path / name)
 
 
-@needs_shared
 @pytest.mark.parametrize(
     ("bias", "cause"),
     [
@@ -87,13 +83,10 @@ def test_a_damaged_checkpoint_is_an_error(bias, cause, checkpoint, tmp_path):
         fuse("densefuse", *noise(16, 16), weights=tmp_path / "damaged.pth")
 
 
-@pytest.mark.parametrize("shape", [(5, 5), (6, 9), (8, 7), (70, 131)])
-@pytest.mark.parametrize(
-    ("size", "padding", "mode"), [(3, 1, "zeros"), (3, 1, "reflect"), (5, 0, "zeros")]
-)
-def test_winograd_equals_the_direct_convolution(size, padding, mode, shape):
+@pytest.mark.parametrize("shape", [(1, 1), (5, 5), (6, 9), (8, 7), (70, 131)])
+def test_winograd_equals_the_direct_convolution(shape):
     torch.manual_seed(0)
-    conv = torch.nn.Conv2d(3, 4, size, padding=padding, padding_mode=mode, dtype=torch.float64)
+    conv = torch.nn.Conv2d(3, 4, 3, padding=1, dtype=torch.float64)
     x = torch.randn(1, 3, *shape, dtype=torch.float64)
     with torch.inference_mode():
         torch.testing.assert_close(Winograd(conv)(x), conv(x), rtol=0, atol=1e-12)

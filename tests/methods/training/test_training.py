@@ -1,4 +1,6 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +9,6 @@ from pictures import scene
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import fuse
-from fusionmetrics.methods.networks.grpafusion.training import GRPAFusionTask
 from fusionmetrics.methods.networks.siamese import training as siamese_training
 from fusionmetrics.methods.training import data as reading
 from fusionmetrics.methods.training import weight_file
@@ -24,8 +25,8 @@ TINY_SIAMESE = recipe_for("lsist-cnn", steps=4, batch=4)
 @pytest.fixture(autouse=True)
 def few_patches(monkeypatch):
     monkeypatch.setattr(siamese_training, "VALIDATION_PLACES", 16)
-    monkeypatch.setattr(reading, "TRAINING_PHOTOGRAPHS", ("text.png",))
-    monkeypatch.setattr(reading, "VALIDATION_PHOTOGRAPHS", ("coins.png",))
+    monkeypatch.setattr(siamese_training, "TRAINING_PHOTOGRAPHS", ("text.png",))
+    monkeypatch.setattr(siamese_training, "VALIDATION_PHOTOGRAPHS", ("coins.png",))
 
 
 @pytest.fixture
@@ -33,13 +34,13 @@ def out(tmp_path):
     return tmp_path / "new" / "weights.safetensors"
 
 
-def stop_after(steps, recipe, out):
+def stop_after(steps, recipe, out, force=False):
     def interrupt(record):
         if record["step"] == steps:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        train(recipe, DATA, out, progress=interrupt)
+        train(recipe, DATA, out, force=force, on_step=interrupt)
 
 
 def same_weights(first, second, network):
@@ -53,7 +54,7 @@ def test_a_resumed_run_ends_exactly_like_an_unbroken_one(recipe, out):
     stop_after(2, recipe, out)
     assert not out.exists()
     seen = []
-    resumed = train(recipe, DATA, out, progress=lambda record: seen.append(record["step"]))
+    resumed = train(recipe, DATA, out, on_step=lambda record: seen.append(record["step"]))
     assert seen == [2, 3, 4]
     assert resumed["curve"] == unbroken["curve"]
     assert same_weights(out, out.with_stem("unbroken"), recipe.network)
@@ -94,9 +95,67 @@ def test_weights_are_never_overwritten_nor_shared_with_a_second_run(out):
         with pytest.raises(InputError, match="Another run"):
             train(TINY, DATA, out)
 
-    train(TINY, DATA, out, progress=second_run)
+    train(TINY, DATA, out, on_step=second_run)
     with pytest.raises(InputError, match="exists already"):
         train(TINY, DATA, out)
+
+
+def test_force_replaces_the_weights_only_when_the_new_ones_are_ready(out):
+    out.parent.mkdir()
+    out.write_text("mine")
+    stop_after(2, TINY, out, force=True)
+    assert out.read_text() == "mine"
+    seen = []
+    train(TINY, DATA, out, force=True, on_step=lambda record: seen.append(record["step"]))
+    assert seen == [2, 3, 4]
+    assert weight_file.read(out, "grpafusion")[1]["step"] == 4
+
+
+def test_a_file_that_appears_during_training_is_kept_and_so_is_the_training(out):
+    with pytest.raises(InputError, match="created during training"):
+        train(TINY, DATA, out, on_step=lambda record: out.write_text("mine"))
+    assert out.rename(out.with_name("moved")).read_text() == "mine"
+    seen = []
+    train(TINY, DATA, out, on_step=lambda record: seen.append(record["step"]))
+    assert seen == [4]
+
+
+@pytest.mark.parametrize("kind", ["text", "finished weights", "another run's"])
+def test_a_file_in_the_checkpoints_place_is_replaced_only_with_force(kind, out):
+    checkpoint = out.with_name("weights.safetensors.checkpoint")
+    stop_after(1, replace(TINY, seed=1), out)
+    if kind == "text":
+        checkpoint.write_text("mine")
+    elif kind == "finished weights":
+        train(TINY, DATA, out.with_stem("finished"))
+        out.with_stem("finished").replace(checkpoint)
+    content = checkpoint.read_bytes()
+    with pytest.raises(InputError, match="--force"):
+        train(TINY, DATA, out)
+    assert checkpoint.read_bytes() == content
+    assert len(train(TINY, DATA, out, force=True)["curve"]) == 4
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_training(out):
+    out.parent.write_text("a file, not a folder")
+    with pytest.raises(InputError, match="Cannot write"):
+        train(TINY, DATA, out)
+
+
+def test_a_checkpoint_in_the_first_format_resumes_to_the_same_result(out):
+    """Version 0.1.0 wrote the file after step 2. The losses are a pin of its own steps 3 and 4."""
+    out.parent.mkdir()
+    shutil.copy(Path(__file__).with_name("format-1.checkpoint"), f"{out}.checkpoint")
+    seen = []
+    record = train(
+        replace(TINY, channels=32, psa=False),
+        DATA,
+        out,
+        on_step=lambda record: seen.append(record["step"]),
+    )
+    assert seen == [2, 3, 4]
+    losses = [point["validation loss"] for point in record["curve"]]
+    assert losses[2:] == pytest.approx([0.51664394, 0.51741982], rel=1e-5)
 
 
 def test_a_run_that_diverges_writes_no_weights(out):
@@ -110,6 +169,8 @@ def test_pairs_too_small_or_too_many_are_refused(out):
         train(replace(TINY, side=48), DATA, out)
     with pytest.raises(InputError, match="8 GB"):
         reading.read_pairs([(scene(0, (1024, 1280)),) * 2] * 12_000, 48, resize=False)
+    with pytest.raises(InputError, match="8 GB"):  # a small first pair does not hide the rest
+        reading.read_pairs([PAIRS[0]] + [(scene(0, (1024, 1280)),) * 2] * 12_000, 16, resize=False)
 
 
 def test_the_papers_recipe():
@@ -121,8 +182,8 @@ def test_the_papers_recipe():
 
 def test_an_epoch_shows_every_pair_once_and_unchanged():
     pairs = [np.full((2, 8, 8), level, np.uint8) for level in range(6)]
-    task = GRPAFusionTask(recipe_for("grpafusion", "paper"), pairs, [], torch.device("cpu"))
-    levels = 255 * np.concatenate([task.batch(step)[0, :, 0, 0] for step in range(3)])
+    recipe = recipe_for("grpafusion", "paper")
+    levels = 255 * np.concatenate([recipe.batch_at(pairs, step)[0, :, 0, 0] for step in range(3)])
     first, second = levels.reshape(2, 6)
     np.testing.assert_allclose(np.sort([first, second]), [range(6)] * 2)
     assert (first != second).any()
@@ -134,19 +195,15 @@ def test_epochs_set_the_length(out):
 
 def test_both_sources_are_cut_and_flipped_alike():
     pairs = [np.stack([scene(0)] * 2)]
-    task = GRPAFusionTask(
-        replace(TINY, relit_share=0, flat_share=0), pairs, [], torch.device("cpu")
-    )
-    batches = np.array([task.batch(step) for step in range(5)])
+    recipe = replace(TINY, relit_share=0, flat_share=0)
+    batches = np.array([recipe.batch_at(pairs, step) for step in range(5)])
     np.testing.assert_array_equal(batches[:, 0], batches[:, 1])
     assert len(np.unique(batches[:, 0].reshape(10, -1), axis=0)) == 10
 
 
 def test_flat_crops_hold_one_level_for_each_source_from_black_to_white():
-    task = GRPAFusionTask(
-        replace(TINY, flat_share=1), [np.stack([scene(0)] * 2)], [], torch.device("cpu")
-    )
-    batches = np.array([task.batch(step) for step in range(30)])
+    recipe, pairs = replace(TINY, flat_share=1), [np.stack([scene(0)] * 2)]
+    batches = np.array([recipe.batch_at(pairs, step) for step in range(30)])
     assert not np.ptp(batches, axis=(3, 4)).any()
     assert (batches.min(), batches.max()) == (0, 1)
     assert (batches[:, 0] != batches[:, 1]).any()

@@ -90,7 +90,7 @@ def test_a_black_pair_has_a_loss_of_zero(content):
     ("shape", "side", "kept_bytes"),
     [((70, 45), 256, 1 << 30), ((70, 45), 24, 1 << 30), ((70, 45), 24, 1 << 20), ((1, 3), 2, 0)],
 )
-def test_tiles_and_the_quick_encoder_change_nothing(architecture, shape, side, kept_bytes):
+def test_tiles_change_nothing(architecture, shape, side, kept_bytes):
     network = seeded(lambda: GRPAFusion(*architecture), gain=2)
     # A ramp, so that no tile has the means of the whole.
     a, b = torch.rand(2, 1, 1, *shape) * torch.linspace(0.1, 1, shape[1])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 from pictures import scene
-from shared_files import needs_shared
+from shared_files import needs
 
 from fusionmetrics.benchmark.datasets import open_dataset
 from fusionmetrics.errors import InputError
@@ -53,7 +53,7 @@ def test_a_variant_and_a_file_exclude_each_other():
         fuse("grpafusion", scene(0), scene(1), variant="no-psa", weights=shipped_weights("full"))
 
 
-@needs_shared
+@needs("data/roadscene")
 def test_the_loss_on_validation_pairs_is_well_below_the_content_targets():
     losses = []
     for pair in open_dataset("roadscene", "validation").pairs:

@@ -6,7 +6,7 @@ import scipy.io
 import torch
 from pictures import scene
 from scipy import ndimage
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 from skimage import data
 
 from fusionmetrics.benchmark.datasets import open_dataset
@@ -14,15 +14,20 @@ from fusionmetrics.errors import InputError
 from fusionmetrics.methods import methods
 from fusionmetrics.methods.networks.siamese import SHIPPED_WEIGHTS, inference, weight_map
 from fusionmetrics.methods.networks.siamese.network import build
-from fusionmetrics.methods.networks.siamese.training import classify, draw_patches
-from fusionmetrics.methods.training import data as reading
+from fusionmetrics.methods.networks.siamese.training import (
+    TRAINING_PHOTOGRAPHS,
+    VALIDATION_PHOTOGRAPHS,
+    classify,
+    draw_patches,
+    read_photographs,
+)
 from fusionmetrics.methods.training import weight_file
 from fusionmetrics.methods.training.recipes import recipe_for
 
 LIU = SHARED / "weights/CNN/cnnmodel.mat"
 
 
-@needs_shared
+@needs("data/tno21", "data/harvard-ct-mri", "weights/CNN/cnnmodel.mat")
 @pytest.mark.parametrize(
     ("dataset", "pair", "expected"),
     [
@@ -52,8 +57,8 @@ def test_the_map_is_the_mean_of_the_covering_scores_whatever_the_tiles(size, til
 
 
 def test_the_shipped_network_is_right_on_97_percent_of_held_out_pairs():
-    assert not set(reading.VALIDATION_PHOTOGRAPHS) & set(reading.TRAINING_PHOTOGRAPHS)
-    photographs = reading.photographs(reading.VALIDATION_PHOTOGRAPHS)
+    assert not set(VALIDATION_PHOTOGRAPHS) & set(TRAINING_PHOTOGRAPHS)
+    photographs = read_photographs(VALIDATION_PHOTOGRAPHS)
     with torch.no_grad():
         patches = draw_patches(photographs, 500, np.random.default_rng(99))
         outputs, classes = classify(build(SHIPPED_WEIGHTS), patches)
