@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from fusionmetrics._support.downloads import cache_folder
+from fusionmetrics.benchmark.datasets.citations import CITATIONS
+from fusionmetrics.citations import Citation
 
 PACKAGE = Path(__file__).parent
 
@@ -18,6 +20,8 @@ class BuiltIn:
     name: str
     description: str
     credit: str
+    #: What a paper that uses the dataset should cite.
+    citation: tuple[Citation, ...] = ()
     url: str | None = None
     #: Each with the keys pair, group, split, a, a_sha256, b and b_sha256.
     rows: list[dict[str, str]] = field(repr=False)
@@ -41,4 +45,6 @@ def datasets() -> dict[str, BuiltIn]:
 def _read(manifest: Path) -> BuiltIn:
     lines = manifest.read_text(encoding="utf-8").splitlines()
     facts = dict(line[2:].split(": ", 1) for line in lines if line.startswith("# "))
-    return BuiltIn(name=manifest.stem, rows=list(csv.DictReader(lines[len(facts) :])), **facts)
+    rows = list(csv.DictReader(lines[len(facts) :]))
+    citation = tuple(CITATIONS[key] for key in facts.pop("citation", "").split(", ") if key)
+    return BuiltIn(name=manifest.stem, citation=citation, rows=rows, **facts)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from fusionmetrics._support.downloads import fetch
 from fusionmetrics._support.names import look_up
+from fusionmetrics._support.progress import progress
 from fusionmetrics.benchmark.datasets.built_in import BuiltIn, datasets
 from fusionmetrics.errors import InputError
 
@@ -86,12 +87,14 @@ def _fetch_pairs(declared: BuiltIn, pairs: set[str]) -> None:
     hashes = {row[source]: row[f"{source}_sha256"] for row in rows for source in "ab"}
 
     def get(path: str) -> Path:
-        return fetch(f"{declared.url}{path}", folder / path, sha256=hashes[path])
+        return fetch(f"{declared.url}{path}", folder / path, sha256=hashes[path], quiet=True)
 
     if absent := [path for path in hashes if not (folder / path).exists()]:
         # One file first and in silence, so that an unreachable address costs one message.
         get(absent[0])
         message = f"Downloading {len(absent)} files of {declared.name} into {folder}."
         print(message, f"Credit: {declared.credit}.", sep="\n", file=sys.stderr)
-    with ThreadPoolExecutor(CONNECTIONS) as pool:
-        list(pool.map(get, hashes))
+    label = f"{'Downloading' if absent else 'Checking'} {declared.name}"
+    with progress(label, len(hashes)) as advance, ThreadPoolExecutor(CONNECTIONS) as pool:
+        for _ in pool.map(get, hashes):
+            advance()

@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import Literal
 
 from fusionmetrics._support.files import write_atomically
+from fusionmetrics._support.progress import progress
 from fusionmetrics.errors import InputError
 
 GITHUB = "https://raw.githubusercontent.com/"
 TIMEOUT_SECONDS = 20
+BUSY = (429, 500, 502, 503, 504)
+RETRIES = 5
+BACKOFF_SECONDS = 1.0
+MEGABYTE = 1_000_000
 
 
 def cache_folder(kind: Literal["data", "weights"]) -> Path:
@@ -23,11 +28,17 @@ def cache_folder(kind: Literal["data", "weights"]) -> Path:
 
 
 def fetch(
-    url: str, target: Path, *, sha256: str | None = None, git_blob: str | None = None
+    url: str,
+    target: Path,
+    *,
+    sha256: str | None = None,
+    git_blob: str | None = None,
+    quiet: bool = False,
 ) -> Path:
     """Return `target`, downloading it if it is absent. It is verified either way.
 
-    The cache is touched only once the whole file has arrived and matches its hash.
+    The cache is touched only once the whole file has arrived and matches its hash. `quiet` is
+    for a caller that shows the progress of many files itself.
     """
     if target.exists():
         if not _matches(target.read_bytes(), sha256, git_blob):
@@ -49,7 +60,7 @@ def fetch(
             f"Cannot download {url}: {nearest} is not a writable folder. Point FUSIONMETRICS_DATA "
             "(datasets) or FUSIONMETRICS_WEIGHTS (weights) at one that is."
         )
-    content = _download(url, f"Try again, set FUSIONMETRICS_MIRROR, or {by_hand}.")
+    content = _download(url, f"Try again, set FUSIONMETRICS_MIRROR, or {by_hand}.", quiet)
     if not _matches(content, sha256, git_blob):
         raise InputError(
             f"Cannot download {url}: what arrived does not match the pinned hash, and was "
@@ -73,17 +84,36 @@ def _matches(content: bytes, sha256: str | None, git_blob: str | None) -> bool:
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest() == git_blob
 
 
-def _download(url: str, remedy: str) -> bytes:
-    import pooch
+def _download(url: str, remedy: str, quiet: bool) -> bytes:
     import requests
+    from requests.adapters import HTTPAdapter, Retry
 
-    received = io.BytesIO()
+    # Only a busy server is asked again, after the wait that its Retry-After asks for.
+    retries = Retry(
+        total=RETRIES,
+        connect=0,
+        read=0,
+        status_forcelist=BUSY,
+        backoff_factor=BACKOFF_SECONDS,
+        raise_on_status=False,
+    )
     try:
-        pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS, chunk_size=1 << 16)(url, received, None)
+        with requests.Session() as session:
+            for scheme in ("http://", "https://"):
+                session.mount(scheme, HTTPAdapter(max_retries=retries))
+            response = session.get(url, timeout=TIMEOUT_SECONDS, stream=True)
+            response.raise_for_status()
+            megabytes = int(response.headers.get("Content-Length", 0)) // MEGABYTE
+            if quiet or not megabytes:
+                return response.content
+            received = io.BytesIO()
+            with progress(f"Downloading {url.rpartition('/')[2]} (MB)", megabytes) as advance:
+                for chunk in response.iter_content(MEGABYTE):
+                    advance(received.write(chunk) // MEGABYTE)
+            return received.getvalue()
     except requests.RequestException as error:
         if error.response is not None:
             cause = f"the server answered {error.response.status_code} {error.response.reason}"
         else:
             cause = "the address is unreachable or the connection broke"
         raise InputError(f"Cannot download {url}: {cause}. {remedy}") from error
-    return received.getvalue()

@@ -1,14 +1,17 @@
 import hashlib
 import shutil
+import subprocess
+import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from mirror import serving
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 
+from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.benchmark.datasets import datasets, open_dataset
-from fusionmetrics.benchmark.datasets.drawing.__main__ import draw
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import load_image
 
@@ -39,8 +42,7 @@ def test_the_public_datasets_are_declared():
     assert {name: each.splits for name, each in datasets().items() if each.url} == SPLITS
 
 
-@needs_shared
-@pytest.mark.parametrize("name", SPLITS)
+@pytest.mark.parametrize("name", [pytest.param(n, marks=needs(f"data/{n}")) for n in SPLITS])
 def test_the_published_files_match_their_hashes(name):
     assert len(open_dataset(name, "all").pairs) == sum(SPLITS[name].values())
     default = open_dataset(name)
@@ -48,13 +50,13 @@ def test_the_published_files_match_their_hashes(name):
     assert default.credit == datasets()[name].credit != ""
 
 
-@needs_shared
+@needs("data/harvard-ct-mri")
 def test_slices_are_grouped_by_patient():
     pairs = open_dataset("Harvard_CT_MRI", "all").pairs
     assert all(pair.group == pair.id[:-3] for pair in pairs)
 
 
-@needs_shared
+@needs("data/tno21")
 def test_only_the_pairs_in_use_are_downloaded(mirror, tmp_path, capsys):
     serve(mirror, "tno21")
     assert [pair.id for pair in open_dataset("tno21", limit=2).pairs] == ["01", "02"]
@@ -65,7 +67,7 @@ def test_only_the_pairs_in_use_are_downloaded(mirror, tmp_path, capsys):
     assert len(mirror.requests) == 6
 
 
-@needs_shared
+@needs("data/tno21")
 def test_a_broken_download_is_taken_up_again(mirror, tmp_path):
     serve(mirror, "tno21")
     mirror.broken.add(datasets()["tno21"].url + "IV_images/VIS2.png")
@@ -74,6 +76,22 @@ def test_a_broken_download_is_taken_up_again(mirror, tmp_path):
     assert not list(tmp_path.rglob("*VIS2*"))
     mirror.broken.clear()
     assert len(open_dataset("tno21", limit=3).pairs) == 3
+
+
+def test_a_busy_server_does_not_end_a_download(mirror, monkeypatch):
+    public = replace(DEMO, name="drawn", url=GITHUB + "owner/drawn/")
+    monkeypatch.setitem(datasets(), "drawn", public)
+    for path in (row[source] for row in DEMO.rows for source in "ab"):
+        mirror.files[public.url + path] = (DEMO.folder / path).read_bytes()
+    mirror.busy.update(list(mirror.files))
+    assert len(open_dataset("drawn").pairs) == 6
+    assert len(mirror.requests) == 2 * 12
+
+
+def test_each_public_dataset_says_what_to_cite():
+    cited = {name: [*map(str, each.citation)] for name, each in datasets().items()}
+    assert cited["tno21"] == ["Toet 2014", "Li et al. 2018"]
+    assert [name for name, citations in cited.items() if not citations] == ["demo"]
 
 
 def test_an_unreachable_dataset_is_one_message(mirror, tmp_path, capsys):
@@ -94,12 +112,13 @@ def test_demo_needs_no_network_and_writes_nothing(mirror, tmp_path):
 
 
 def test_demo_is_what_the_code_draws(tmp_path):
-    draw(tmp_path, tmp_path / "demo.csv")
+    tool = Path(__file__).parents[2] / "tools" / "draw_demo"
+    subprocess.run([sys.executable, tool, tmp_path], check=True)
     for row in DEMO.rows:
         for source in "ab":
             shipped = DEMO.folder / row[source]
             assert hashlib.sha256(shipped.read_bytes()).hexdigest() == row[f"{source}_sha256"]
-            drawn = load_image(tmp_path / row[source]).pixels
+            drawn = load_image(tmp_path / "demo" / row[source]).pixels
             # Another release of Pillow may move the edge of a shape by a pixel.
             assert np.abs(drawn.astype(int) - load_image(shipped).pixels).mean() < 0.5
 

@@ -1,6 +1,7 @@
 """A web server on loopback that stands in for the public addresses."""
 
 import threading
+from collections import Counter
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -8,13 +9,17 @@ from fusionmetrics._support.downloads import GITHUB
 
 
 class Mirror(ThreadingHTTPServer):
-    """Serves `files`, by public address. `broken` ones stop halfway; `mute` ones never start."""
+    """Serves `files`, by public address. `broken` ones stop halfway; `mute` ones never start.
+
+    `busy` holds, by address, how many requests are first answered with 429.
+    """
 
     request_queue_size = 32
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.files, self.broken, self.mute, self.requests = {}, set(), set(), []
+        self.busy, self.retry_after = Counter(), 0
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -22,6 +27,12 @@ class Handler(BaseHTTPRequestHandler):
         url = GITHUB + self.path[1:]
         self.server.requests.append(url)
         if url in self.server.mute:
+            return
+        if self.server.busy[url]:
+            self.server.busy[url] -= 1
+            self.send_response(429)
+            self.send_header("Retry-After", str(self.server.retry_after))
+            self.end_headers()
             return
         if url not in self.server.files:
             self.send_error(404)

@@ -1,10 +1,13 @@
 import errno
+import hashlib
 import os
+import time
 from pathlib import Path
 
 import pytest
 from mirror import serving
 
+from fusionmetrics._support import progress
 from fusionmetrics._support.downloads import GITHUB, cache_folder, fetch
 from fusionmetrics.errors import InputError
 
@@ -53,6 +56,24 @@ def test_a_failed_download_says_why_and_leaves_nothing(
         fetch(URL, target, **pin)
     assert str(target) in str(raised.value)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_busy_server_is_asked_again_when_it_says(mirror, target, monkeypatch):
+    waits = []
+    monkeypatch.setattr(time, "sleep", waits.append)
+    mirror.busy[URL], mirror.retry_after = 2, 7
+    assert fetch(URL, target, sha256=SHA256).read_bytes() == CONTENT
+    assert waits == [7, 7]
+    mirror.busy[URL] = 100
+    with pytest.raises(InputError, match="answered 429"):
+        fetch(URL, target.with_name("other"), sha256=SHA256)
+
+
+def test_a_large_file_shows_its_progress(mirror, target, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", -1)
+    mirror.files[URL] = content = bytes(3_500_000)
+    assert fetch(URL, target, sha256=hashlib.sha256(content).hexdigest()).read_bytes() == content
+    assert capsys.readouterr().err.endswith("hello.txt (MB): 3/3\n")
 
 
 def test_a_full_disk_leaves_no_file(target, monkeypatch):

@@ -1,15 +1,16 @@
-"""Redraw `demo` and its manifest: `python -m fusionmetrics.benchmark.datasets.drawing`."""
+"""Redraw `demo` and its manifest: `python tools/draw_demo [FOLDER]`."""
 
 import csv
 import hashlib
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import heads
 import numpy as np
+import outdoors
 from PIL import Image
-
-from fusionmetrics.benchmark.datasets.drawing import heads, outdoors
 
 PAIRS: dict[str, Callable[[], tuple[np.ndarray, np.ndarray]]] = {
     "forest": outdoors.forest,
@@ -40,5 +41,7 @@ def draw(folder: Path, manifest: Path) -> None:
 
 
 if __name__ == "__main__":
-    package = Path(__file__).parents[1]
+    shipped = Path(__file__).resolve().parents[2] / "benchmark" / "datasets"
+    package = Path(sys.argv[1]) if len(sys.argv) > 1 else shipped
+    (package / "manifests").mkdir(parents=True, exist_ok=True)
     draw(package / "demo", package / "manifests" / "demo.csv")

@@ -1,8 +1,7 @@
 """Slices through an imaginary head: `a` shows bone, as CT does, and `b` soft tissue, as MRI."""
 
 import numpy as np
-
-from fusionmetrics.benchmark.datasets.drawing.canvas import Canvas
+from canvas import Canvas
 
 SIDE = 192
 

@@ -3,8 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
-
-from fusionmetrics.benchmark.datasets.drawing.canvas import Canvas
+from canvas import Canvas
 
 WIDTH, HEIGHT = 256, 192
 
