@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 import torch
+from formula_weights import checkpoint_for
 from pictures import save
 from speed_inputs import SIZES, triple
 
@@ -12,6 +14,7 @@ from fusionmetrics.methods import fuse, methods
 from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.grpafusion import inference
 from fusionmetrics.methods.networks.siamese import network
+from fusionmetrics.methods.networks.winograd import Winograd, fastest
 
 BUDGET = 1.3
 # Not ru_maxrss, which a child inherits from the test process.
@@ -54,6 +57,20 @@ def test_lsist_cnn(compare):
     # The output layer is left out of the yardstick.
     branch = bare([(net.first, (256, 256)), (net.second, (256, 256)), (net.third, (128, 128))])
     compare(lambda: fuse("lsist-cnn", a, b), branch, "its convolutions", BUDGET, scale=2 * 12)
+
+
+@pytest.mark.parametrize("method", ["lsist-cnn", "dlf"])
+def test_winograd_pays_for_itself(compare, method, tmp_path):
+    if not isinstance(fastest(torch.nn.Conv2d(128, 128, 3, padding=1)), Winograd):
+        pytest.skip("Winograd's form is not used on this processor")
+    a, b, _ = triple("medical", (256, 256))
+    options = {"weights": checkpoint_for(method, tmp_path)} if method == "dlf" else {}
+
+    def direct():
+        with mock.patch.object(Winograd, "forward", lambda layer, x: layer.conv(x)):
+            fuse(method, a, b, **options)
+
+    compare(lambda: fuse(method, a, b, **options), direct, "direct convolutions", 1 / 1.5)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's account of memory")

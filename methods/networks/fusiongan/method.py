@@ -24,7 +24,7 @@ from fusionmetrics.methods.weights import WeightFile
     output="stretch",
     # Trained on TNO scenes; which ones is not recorded.
     trained_on=("tno21",),
-    bytes_per_pixel=1500,
+    bytes_per_pixel=1600,
     parameters=924_673,
     weights=WeightFile(
         folder="FusionGAN",

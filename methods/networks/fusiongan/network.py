@@ -8,7 +8,7 @@ from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorflow
 from fusionmetrics.methods.networks.layers import side_by_side, squash
 
-TILE = 128
+TILE = 256
 
 # The generator's place in the authors' file, from its index: byte offset and kernel shape.
 FILE_SIZE = 5_305_616
@@ -43,9 +43,14 @@ class FusionGAN(nn.Module):
 
 
 def _normalise(x: Tensor) -> Tensor:
-    """Instance normalisation, in place: the maps are large."""
-    variance, mean = torch.var_mean(x, dim=(2, 3), correction=0, keepdim=True)
-    return x.sub_(mean).mul_((variance + 1e-5).rsqrt())
+    """Instance normalisation, in place and a few rows at a time: PyTorch's would copy the map."""
+    # A constant map must become exactly 0, or four layers would amplify its rounding errors.
+    x -= x[:, :, :1, :1].clone()
+    strips = x.split(8, dim=2)
+    pixels = x[0, 0].numel()
+    x -= torch.stack([strip.sum((2, 3), keepdim=True) for strip in strips]).sum(0) / pixels
+    squares = torch.stack([strip.square().sum((2, 3), keepdim=True) for strip in strips])
+    return x.mul_((squares.sum(0) / pixels + 1e-5).rsqrt())
 
 
 def build(weights: Path) -> FusionGAN:

@@ -114,7 +114,7 @@ class Blocks(nn.Module):
 
 
 def _update(streams: list[Stream], maps: tuple[Tensor, ...], batches: list[Windows]) -> None:
-    with runtime.inference():  # PyTorch's modes belong to a thread
+    with runtime.inference(maps[0].device):  # PyTorch's modes belong to a thread
         for tokens, mask in batches:
             inputs = [tokens_map.index_select(0, tokens) for tokens_map in maps]
             normed = [stream.norm(x) for stream, x in zip(streams, inputs, strict=True)]
