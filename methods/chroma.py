@@ -18,7 +18,7 @@ def with_chroma(luma: np.ndarray, top: int, colours: list[np.ndarray]) -> np.nda
     """
     result = np.empty((*luma.shape, 3), luma.dtype)
     first, last = colours[0].reshape(-1, 3), colours[-1].reshape(-1, 3)
-    _colour(luma.reshape(-1), float(top), first, last, len(colours) == 2, result.reshape(-1, 3))
+    _add_chroma(luma.ravel(), float(top), first, last, len(colours) == 2, result.reshape(-1, 3))
     return result
 
 
@@ -38,7 +38,7 @@ def _saturation(red: float, blue: float) -> float:
 
 
 @kernel
-def _colour(
+def _add_chroma(
     luma: np.ndarray,
     top: float,
     first: np.ndarray,
@@ -57,13 +57,14 @@ def _colour(
             red += share * (red_2 - red)
             green += share * (green_2 - green)
             blue += share * (blue_2 - blue)
-        level, kept = float(luma[index]), top / 255
+        # The chroma's gain is the largest with which every channel still rounds into 0..top.
+        level, gain = float(luma[index]), top / 255
         rise, room_above = max(red, green, blue), top - level + 0.5
         fall, room_below = -min(red, green, blue), level + 0.4999
-        if kept * rise > room_above:
-            kept = room_above / rise
-        if kept * fall > room_below:
-            kept = room_below / fall
-        result[index, 0] = int(level + kept * red + half)
-        result[index, 1] = int(level + kept * green + half)
-        result[index, 2] = int(level + kept * blue + half)
+        if gain * rise > room_above:
+            gain = room_above / rise
+        if gain * fall > room_below:
+            gain = room_below / fall
+        result[index, 0] = int(level + gain * red + half)
+        result[index, 1] = int(level + gain * green + half)
+        result[index, 2] = int(level + gain * blue + half)

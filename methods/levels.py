@@ -6,7 +6,6 @@ from fusionmetrics.methods.options import Output
 
 # A spread below this share of the scale is rounding noise, which must not be stretched.
 _FLAT = 1e-6
-_VALUES_AT_ONCE = 1 << 16
 
 
 def to_levels(
@@ -23,11 +22,6 @@ def to_levels(
         low, high = float(values.min()) if output == "stretch" else 0.0, float(values.max())
         if high - low > _FLAT * scale:
             black, white = low, high
-    levels = np.empty(values.shape, np.uint8 if top == 255 else np.uint16)
-    rows = max(1, _VALUES_AT_ONCE // values[0].size)
-    for start in range(0, len(values), rows):
-        strip = np.subtract(values[start : start + rows], black, dtype=np.float64)
-        strip *= top / (white - black)
-        strip += slack if output == "truncate" else 0.5 + slack
-        levels[start : start + rows] = strip.clip(0, top, out=strip)
-    return levels
+    rounding = slack if output == "truncate" else 0.5 + slack
+    levels = np.subtract(values, black, dtype=np.float64) * (top / (white - black)) + rounding
+    return levels.clip(0, top).astype(np.uint8 if top == 255 else np.uint16)

@@ -5,20 +5,29 @@ from typing import Literal
 
 import numpy as np
 
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.networks.siamese import weight_map
 from fusionmetrics.methods.registry import declare
-from fusionmetrics.methods.transforms.filters import correlate
-from fusionmetrics.methods.transforms.pyramids import MIRRORED
+from fusionmetrics.methods.transforms.pyramids import expand, reduce
+from fusionmetrics.methods.transforms.rockinger import pad_with_zero_corners
 from fusionmetrics.methods.weights import WeightFile
+from fusionmetrics.numerics.filters import correlate
 
-_MATCH = 0.6
+_MATCH_THRESHOLD = 0.6
 
 
 @declare(
     "cnn",
     label="CNN",
-    citation="Liu, Chen, Cheng, Peng and Wang, International Journal of Wavelets, "
-    "Multiresolution and Information Processing 16(3), 2018",
+    citation=Citation(
+        "Liu, Y. and Chen, X. and Cheng, J. and Peng, H. and Wang, Z.",
+        2018,
+        "Infrared and Visible Image Fusion with Convolutional Neural Networks",
+        "International Journal of Wavelets, Multiresolution and Information Processing",
+        volume=16,
+        number=3,
+        pages="1850018",
+    ),
     min_size=15,
     trained_on=("imagenet",),
     parameters=435_200,
@@ -45,33 +54,34 @@ def cnn(
             Sensors 20(8), 2020. It is our reading of their abstract.
     """
     weight = weight_map(a, b, weights)
-    levels = min(a.shape).bit_length() - 1
+    levels = int(np.log2(min(a.shape)))
     if pyramid == "laplacian":
-        return _fuse(a, b, weight, levels, contrast=False)
+        return _fuse_pyramids(a, b, weight, levels, contrast=False)
     # Without the offset, ratios next to a black background would dominate.
-    return _fuse(a + 1, b + 1, weight, levels, contrast=True) - 1
+    return _fuse_pyramids(a + 1, b + 1, weight, levels, contrast=True) - 1
 
 
-def _fuse(
+def _fuse_pyramids(
     a: np.ndarray, b: np.ndarray, weight: np.ndarray, levels: int, contrast: bool
 ) -> np.ndarray:
     if levels == 1:
-        return _mix(a, b, weight)
-    low_a, low_b, low_weight = map(MIRRORED.down, (a, b, weight))
-    for image, low in (a, low_a), (b, low_b):
-        blurred = MIRRORED.up(low, image.shape)
-        image -= blurred
-        if contrast:
-            image /= blurred
-    band = _mix(a, b, weight)
-    blurred = MIRRORED.up(_fuse(low_a, low_b, low_weight, levels - 1, contrast), band.shape)
-    return blurred + (band * blurred if contrast else band)
+        return _fuse_bands(a, b, weight)
+    low_a, low_b = reduce(a), reduce(b)
+    low = _fuse_pyramids(low_a, low_b, reduce(weight), levels - 1, contrast)
+    blurred_a, blurred_b, blurred = (expand(image, a.shape) for image in (low_a, low_b, low))
+    band_a, band_b = a - blurred_a, b - blurred_b
+    if contrast:
+        return blurred + blurred * _fuse_bands(band_a / blurred_a, band_b / blurred_b, weight)
+    return blurred + _fuse_bands(band_a, band_b, weight)
 
 
-def _mix(x: np.ndarray, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    energy_x, energy_y, shared = (
-        correlate(p * q, (1, 1, 1), "corner-zero") for p, q in ((x, x), (y, y), (x, y))
-    )
-    alike = 2 * shared > _MATCH * (energy_x + energy_y + np.finfo(float).eps)
-    weight = np.where(alike, weight, energy_x > energy_y)
+def _fuse_bands(x: np.ndarray, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """The weighted mean where the bands match; elsewhere the one with more local energy."""
+    energy_x, energy_y = _sum_3x3(x * x), _sum_3x3(y * y)
+    match = 2 * _sum_3x3(x * y) / (energy_x + energy_y + np.finfo(float).eps)
+    weight = np.where(match > _MATCH_THRESHOLD, weight, energy_x > energy_y)
     return weight * x + (1 - weight) * y
+
+
+def _sum_3x3(image: np.ndarray) -> np.ndarray:
+    return correlate(pad_with_zero_corners(image, 1), (1, 1, 1), None)

@@ -14,15 +14,13 @@ control = partial(declare, control=True, scale=255)
 @control("average", label="Average")
 def average(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The mean of the sources."""
-    a += b
-    a /= 2
-    return a
+    return (a + b) / 2
 
 
 @control("max", label="Maximum")
 def maximum(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The brighter source at each pixel."""
-    return np.maximum(a, b, out=a)
+    return np.maximum(a, b)
 
 
 @control("source-a", label="Source A")
@@ -46,8 +44,4 @@ def noisy_average(
     seed: Annotated[int, Between(0, 2**32)] = 0,
 ) -> np.ndarray:
     """The mean plus seeded Gaussian noise, to show which metrics reward noise."""
-    fused = average(a, b)
-    noise = np.random.default_rng(seed).standard_normal(out=b)
-    noise *= sigma
-    fused += noise
-    return fused
+    return average(a, b) + sigma * np.random.default_rng(seed).standard_normal(a.shape)

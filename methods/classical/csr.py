@@ -7,16 +7,25 @@ from typing import Literal
 import numpy as np
 
 from fusionmetrics._support.threads import thread_map
+from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.registry import declare
-from fusionmetrics.methods.transforms.filters import correlate
 from fusionmetrics.methods.weights import WeightFile
+from fusionmetrics.numerics.filters import correlate
 
 
 @declare(
     "csr",
     label="CSR",
-    citation="Liu, Chen, Ward and Wang, IEEE Signal Processing Letters 23(12), 2016",
+    citation=Citation(
+        "Liu, Y. and Chen, X. and Ward, R. K. and Wang, Z. J.",
+        2016,
+        "Image Fusion with Convolutional Sparse Representation",
+        "IEEE Signal Processing Letters",
+        volume=23,
+        number=12,
+        pages="1882-1886",
+    ),
     min_size=8,
     bytes_per_pixel=390,
     parameters=2048,
@@ -48,15 +57,19 @@ def csr(
     atoms = read_dictionary(weights)
     (base_a, detail_a), (base_b, detail_b) = thread_map(tikhonov_split, (a, b))
     (maps_a, _), (maps_b, _) = thread_map(partial(encode, atoms), (detail_a, detail_b))
-    window = np.ones(7 if mode == "multimodal" else 19)
-    activity_a, activity_b = (
-        correlate(np.array([np.abs(row).sum(axis=0) for row in maps]), window, "zero")
-        for maps in (maps_a, maps_b)
-    )
-    prefer_a = activity_a > activity_b
-    np.copyto(maps_b, maps_a, where=prefer_a[:, None])
+    window = 7 if mode == "multimodal" else 19
+    prefer_a = _activity(maps_a, window) > _activity(maps_b, window)
+    # In place, since the maps are most of the memory that the method needs.
+    fused_maps = maps_b
+    np.copyto(fused_maps, maps_a, where=prefer_a[:, None])
     base = (base_a + base_b) / 2 if mode == "multimodal" else np.where(prefer_a, base_a, base_b)
-    return base + synthesise(atoms, maps_b)
+    return base + synthesise(atoms, fused_maps)
+
+
+def _activity(maps: np.ndarray, window: int) -> np.ndarray:
+    """The L1 norm of each pixel's coefficients, summed over a square window."""
+    norms = np.array([np.abs(row).sum(axis=0) for row in maps], np.float64)
+    return correlate(norms, (1,) * window, "zero")
 
 
 def read_dictionary(file: Path) -> np.ndarray:

@@ -3,17 +3,26 @@
 import numpy as np
 
 from fusionmetrics._support.threads import thread_map
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.options import Levels
 from fusionmetrics.methods.registry import declare
-from fusionmetrics.methods.transforms.padding import pad_to_multiple
-from fusionmetrics.methods.transforms.pyramids import ROCKINGER
+from fusionmetrics.methods.transforms.pyramids import rockinger_expand, rockinger_reduce
 from fusionmetrics.methods.transforms.selection import Selection, select
+from fusionmetrics.numerics.borders import pad
 
 
 @declare(
     "lp",
     label="LP",
-    citation="Burt and Adelson, IEEE Transactions on Communications 31(4), 1983",
+    citation=Citation(
+        "Burt, P. J. and Adelson, E. H.",
+        1983,
+        "The Laplacian Pyramid as a Compact Image Code",
+        "IEEE Transactions on Communications",
+        volume=31,
+        number=4,
+        pages="532-540",
+    ),
     scale=255,
 )
 def lp(
@@ -22,14 +31,13 @@ def lp(
     """The mean of the Laplacian pyramids' tops, with bands selected by `rule`."""
     if levels == 0:
         return (a + b) / 2
-    (low_a, band_a), (low_b, band_b) = thread_map(_split, (a, b))
-    fused = select(band_a, band_b, rule)
-    fused += ROCKINGER.up(lp(low_a, low_b, levels=levels - 1, rule=rule), fused.shape)
+    (low_a, band_a), (low_b, band_b) = thread_map(_low_and_band, (a, b))
+    low = lp(low_a, low_b, levels=levels - 1, rule=rule)
+    fused = rockinger_expand(low) + select(band_a, band_b, rule)
     return fused[: a.shape[0], : a.shape[1]]
 
 
-def _split(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    image = pad_to_multiple(image, 2, "whole-sample")
-    low = ROCKINGER.down(image)
-    image -= ROCKINGER.up(low, image.shape)
-    return low, image
+def _low_and_band(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    even = pad(image, [(0, side % 2) for side in image.shape], "reflect")
+    low = rockinger_reduce(even)
+    return low, even - rockinger_expand(low)

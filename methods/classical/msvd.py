@@ -4,17 +4,28 @@ from typing import Literal
 
 import numpy as np
 
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.registry import declare
+from fusionmetrics.methods.transforms.blocks import from_blocks, to_blocks
 from fusionmetrics.methods.transforms.matlab_svd import right_singular_vectors
-from fusionmetrics.methods.transforms.padding import pad_to_multiple
 from fusionmetrics.methods.transforms.selection import select
 
 Signs = Literal["aligned", "raw", "matlab"]
 
-_BLOCKS_AT_ONCE = 4096
 
-
-@declare("msvd", label="MSVD", citation="Naidu, Defence Science Journal 61(5), 2011")
+@declare(
+    "msvd",
+    label="MSVD",
+    citation=Citation(
+        "Naidu, V. P. S.",
+        2011,
+        "Image Fusion Technique Using Multi-Resolution Singular Value Decomposition",
+        "Defence Science Journal",
+        volume=61,
+        number=5,
+        pages="479-484",
+    ),
+)
 def msvd(
     a: np.ndarray,
     b: np.ndarray,
@@ -31,26 +42,23 @@ def msvd(
         odd: An odd side gets its last line repeated, or is enlarged bicubically as in VIFB.
             Either way the result is cropped, so `enlarge` shifts it by up to a pixel.
     """
-    height, width = a.shape
-    even = height + height % 2, width + width % 2
-    blocks_a, blocks_b = (blocks(x if odd == "replicate" else _enlarge(x, even)) for x in (a, b))
+    blocks_a, blocks_b = (block_vectors(_enlarge(x) if odd == "enlarge" else x) for x in (a, b))
     basis_a, basis_b = bases(blocks_a, blocks_b, signs)
-    basis = (basis_a + basis_b) / 2
-    columns_a, columns_b = blocks_a.reshape(4, -1), blocks_b.reshape(4, -1)
-    for start in range(0, columns_a.shape[1], _BLOCKS_AT_ONCE):
-        part = np.s_[:, start : start + _BLOCKS_AT_ONCE]
-        bands_a, bands_b = basis_a.T @ columns_a[part], basis_b.T @ columns_b[part]
-        bands = select(bands_a, bands_b, "max")
-        bands[0] = (bands_a[0] + bands_b[0]) / 2
-        columns_a[part] = basis @ bands
-    fused = np.empty(even)
-    for block, corner in zip(blocks_a, _corners(fused), strict=True):
-        corner[...] = block
-    return fused[:height, :width]
+    bands_a, bands_b = basis_a.T @ blocks_a.reshape(4, -1), basis_b.T @ blocks_b.reshape(4, -1)
+    bands = select(bands_a, bands_b, "max")
+    bands[0] = (bands_a[0] + bands_b[0]) / 2
+    fused = (basis_a + basis_b) / 2 @ bands
+    return from_blocks(fused.reshape(2, 2, *blocks_a.shape[1:]).transpose(2, 3, 1, 0), a.shape)
+
+
+def block_vectors(image: np.ndarray) -> np.ndarray:
+    """4 × rows × columns: each 2×2 block's top left, bottom left, top right and bottom right."""
+    blocks = to_blocks(image, 2)
+    return blocks.transpose(3, 2, 0, 1).reshape(4, *blocks.shape[:2])
 
 
 def bases(a: np.ndarray, b: np.ndarray, signs: Signs) -> list[np.ndarray]:
-    """Each source's 4×4 left singular vectors, by decreasing singular value."""
+    """The 4×4 left singular vectors of each source's blocks, by decreasing singular value."""
     if signs == "aligned" or a[0].size < 4:
         return _aligned_bases(a.reshape(4, -1), b.reshape(4, -1))
     if signs == "raw":
@@ -69,19 +77,12 @@ def _aligned_bases(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
     return [basis_a, basis_b * np.where((basis_a * basis_b).sum(axis=0) < 0, -1, 1)]
 
 
-def _corners(image: np.ndarray) -> list[np.ndarray]:
-    return [image[::2, ::2], image[1::2, ::2], image[::2, 1::2], image[1::2, 1::2]]
-
-
-def blocks(image: np.ndarray) -> np.ndarray:
-    """The four corners of every 2×2 block, as 4 images."""
-    return np.stack(_corners(pad_to_multiple(image, 2, "replicate")))
-
-
-def _enlarge(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+def _enlarge(image: np.ndarray) -> np.ndarray:
+    """To even sides."""
     from PIL import Image
 
-    if image.shape == shape:
+    height, width = (side + side % 2 for side in image.shape)
+    if image.shape == (height, width):
         return image
-    resized = Image.fromarray(image).resize((shape[1], shape[0]), Image.Resampling.BICUBIC)
+    resized = Image.fromarray(image).resize((width, height), Image.Resampling.BICUBIC)
     return np.array(resized, np.float64)

@@ -8,9 +8,10 @@ import numpy as np
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics._support.threads import thread_map
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.options import Between
 from fusionmetrics.methods.registry import declare
-from fusionmetrics.methods.transforms.filters import correlate
+from fusionmetrics.numerics.filters import correlate
 
 _LINK_DECAY = np.float32(math.exp(-1))
 _THRESHOLD_DECAY = np.float32(math.exp(-0.2))
@@ -18,15 +19,22 @@ _THRESHOLD_JUMP = np.float32(20)
 _DIAGONAL = np.float32(0.5**0.5)
 # Too small to change a firing, but it keeps an idle link from decaying into slow denormals.
 _TRICKLE = np.float32(1e-20)
-# Iterations made in one sweep down the image, each a row behind the last, while it is in cache.
-_ITERATIONS_PER_SWEEP = 10
 
 
 @declare(
     "nsst-sf-pcnn",
     label="NSST-SF-PCNN",
-    citation="After Qu, Yan, Xiao and Zhu, Acta Automatica Sinica 34(12), 2008",
-    note="reconstruction: no program by its authors is known",
+    citation=Citation(
+        "Qu, X.-B. and Yan, J.-W. and Xiao, H.-Z. and Zhu, Z.-Q.",
+        2008,
+        "Image Fusion Algorithm Based on Spatial Frequency-Motivated Pulse Coupled Neural "
+        "Networks in Nonsubsampled Contourlet Transform Domain",
+        "Acta Automatica Sinica",
+        volume=34,
+        number=12,
+        pages="1508-1514",
+    ),
+    note="reconstruction after the paper cited: no program by its authors is known",
 )
 def nsst_sf_pcnn(
     a: np.ndarray,
@@ -62,49 +70,50 @@ def spatial_frequency(band: np.ndarray) -> np.ndarray:
     squares = np.zeros(band.shape)
     squares[1:] = np.diff(band, axis=0) ** 2
     squares[:, 1:] += np.diff(band, axis=1) ** 2
-    return np.sqrt(correlate(squares, np.full(3, 1 / 3), "replicate"), dtype=np.float32)
+    return np.sqrt(correlate(squares, (1 / 3,) * 3, "replicate"), dtype=np.float32)
 
 
 def count_firings(stimulus: np.ndarray, iterations: int, linking: float) -> np.ndarray:
-    """How often each pixel's neuron fires."""
+    """How often each pixel's neuron fires. From L = θ = Y = 0, each iteration makes
+
+    link       L ← exp(−1) · L + the neighbours' Y, the diagonal ones times 1/√2
+    threshold  θ ← exp(−0.2) · θ + 20 · Y
+    firing     Y ← stimulus · (1 + linking · L) > θ
+    """
     height, width = stimulus.shape
     link, threshold = np.zeros((2, height, width), np.float32)
-    fired = np.zeros((2, height + 2, width + 2), np.uint8)
-    counts, heard = np.zeros((height, width), np.uint8), np.zeros((2, width), np.uint8)
-    _iterate(stimulus, iterations, np.float32(linking), link, threshold, fired, heard, counts)
+    fired, firing = np.zeros((2, height + 2, width + 2), np.uint8)  # in a margin that never fires
+    counts = np.zeros((height, width), np.uint8)
+    for _ in range(iterations):
+        _iterate(stimulus, np.float32(linking), link, threshold, fired, firing, counts)
+        fired, firing = firing, fired
     return counts
 
 
 @kernel
 def _iterate(
     stimulus: np.ndarray,
-    iterations: int,
     linking: np.float32,
     link: np.ndarray,
     threshold: np.ndarray,
     fired: np.ndarray,
-    heard: np.ndarray,
+    firing: np.ndarray,
     counts: np.ndarray,
 ) -> None:
     height, width = stimulus.shape
-    axial, diagonal = heard[0], heard[1]
-    for first in range(0, iterations, _ITERATIONS_PER_SWEEP):
-        depth = min(_ITERATIONS_PER_SWEEP, iterations - first)
-        for front in range(height + depth - 1):
-            for lag in range(max(0, front - height + 1), min(depth, front + 1)):
-                y, old, new = front - lag, (first + lag) % 2, (first + lag + 1) % 2
-                above, beside, below = fired[old, y], fired[old, y + 1], fired[old, y + 2]
-                for x in range(width):
-                    axial[x] = above[x + 1] + below[x + 1] + beside[x] + beside[x + 2]
-                    diagonal[x] = above[x] + above[x + 2] + below[x] + below[x + 2]
-                feed, links, thresholds = stimulus[y], link[y], threshold[y]
-                firing, count = fired[new, y + 1], counts[y]
-                for x in range(width):
-                    pulses = np.float32(axial[x]) + (_DIAGONAL * np.float32(diagonal[x]) + _TRICKLE)
-                    linked = _LINK_DECAY * links[x] + pulses
-                    level = _THRESHOLD_DECAY * thresholds[x]
-                    level += _THRESHOLD_JUMP * np.float32(beside[x + 1])
-                    links[x], thresholds[x] = linked, level
-                    firing[x + 1] = feed[x] * (np.float32(1) + linking * linked) > level
-                for x in range(width):
-                    count[x] += firing[x + 1]
+    axial, diagonal = np.empty(width, np.uint8), np.empty(width, np.uint8)
+    for y in range(height):
+        above, beside, below = fired[y], fired[y + 1], fired[y + 2]
+        for x in range(width):
+            axial[x] = above[x + 1] + below[x + 1] + beside[x] + beside[x + 2]
+            diagonal[x] = above[x] + above[x + 2] + below[x] + below[x + 2]
+        for x in range(width):
+            pulses = np.float32(axial[x]) + (_DIAGONAL * np.float32(diagonal[x]) + _TRICKLE)
+            new_link = _LINK_DECAY * link[y, x] + pulses
+            new_threshold = _THRESHOLD_DECAY * threshold[y, x]
+            new_threshold += _THRESHOLD_JUMP * np.float32(beside[x + 1])
+            link[y, x], threshold[y, x] = new_link, new_threshold
+            activity = stimulus[y, x] * (np.float32(1) + linking * new_link)
+            firing[y + 1, x + 1] = activity > new_threshold
+        for x in range(width):
+            counts[y, x] += firing[y + 1, x + 1]

@@ -1,9 +1,12 @@
+"""The method of Bhutto et al., stage by stage."""
+
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import numpy as np
 
+from fusionmetrics.citations import Citation
 from fusionmetrics.methods.networks.siamese import SHIPPED_WEIGHTS
 from fusionmetrics.methods.options import Between
 from fusionmetrics.methods.registry import declare
@@ -12,10 +15,19 @@ from fusionmetrics.methods.registry import declare
 @declare(
     "lsist-cnn",
     label="LSIST-CNN",
-    citation="CT and MRI Medical Image Fusion Using Noise-Removal and Contrast Enhancement Scheme "
-    "with Convolutional Neural Network",
+    citation=Citation(
+        "Bhutto, J. A. and Tian, L. and Du, Q. and Sun, Z. and Yu, L. and Tahir, M. F.",
+        2022,
+        "CT and MRI Medical Image Fusion Using Noise-Removal and Contrast Enhancement Scheme "
+        "with Convolutional Neural Network",
+        "Entropy",
+        doi="10.3390/e24030393",
+        volume=24,
+        number=3,
+        pages="393",
+    ),
     scale=1,
-    colour=True,
+    colour="as-given",
     min_size=15,
     trained_on=("roadscene:train",),
     weights=SHIPPED_WEIGHTS,

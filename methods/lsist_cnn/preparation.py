@@ -4,8 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-_Y = np.array([0.299, 0.587, 0.114])
-YCBCR = np.array([_Y, (np.eye(3)[2] - _Y) / 1.772, (np.eye(3)[0] - _Y) / 1.402])
+from fusionmetrics.numerics.borders import SCIPY_MODES
+
+_Y = np.array([0.299, 0.587, 0.114])  # BT.601's weights; `images.LUMA` has MATLAB's longer ones
+_TO_YCBCR = np.array([_Y, (np.eye(3)[2] - _Y) / 1.772, (np.eye(3)[0] - _Y) / 1.402])
 
 
 def hat_sharpen(image: NDArray, radius: int) -> NDArray:
@@ -14,8 +16,8 @@ def hat_sharpen(image: NDArray, radius: int) -> NDArray:
     disc = y**2 + x**2 <= radius**2
     footprint = disc[..., None] if image.ndim == 3 else disc
     # Under a disc, repeating the border is the same as ignoring what lies outside.
-    top_hat = ndimage.white_tophat(image, footprint=footprint, mode="nearest")
-    bottom_hat = ndimage.black_tophat(image, footprint=footprint, mode="nearest")
+    top_hat = ndimage.white_tophat(image, footprint=footprint, mode=SCIPY_MODES["replicate"])
+    bottom_hat = ndimage.black_tophat(image, footprint=footprint, mode=SCIPY_MODES["replicate"])
     return np.clip(image + top_hat - bottom_hat, 0, 1)
 
 
@@ -31,7 +33,7 @@ def grey_pca(image: NDArray) -> NDArray:
     if not np.ptp(image, axis=(0, 1)).any():
         return luma(image)
     if image.ndim == 3:
-        pixels = image.reshape(-1, 3) @ YCBCR.T
+        pixels = image.reshape(-1, 3) @ _TO_YCBCR.T
         variances, axes = np.linalg.eigh(np.cov(pixels.T))
         # An axis has no sign of its own. Its first real component, Y as a rule, is made positive.
         leading = axes[np.argmax(np.abs(axes) > 1e-12, axis=0), range(3)]

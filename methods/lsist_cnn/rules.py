@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from fusionmetrics.methods.networks.siamese import weight_map
-from fusionmetrics.methods.transforms.filters import correlate
 from fusionmetrics.methods.transforms.guided import guided_filter
+from fusionmetrics.numerics.borders import SCIPY_MODES
+from fusionmetrics.numerics.filters import correlate
 
 ENERGY_WINDOW = 16  # the network's patch
 VOTE_WINDOW = 8
@@ -52,7 +53,7 @@ def follow_majority(decision: NDArray) -> NDArray:
 def fuse_by_local_energy(x: NDArray, y: NDArray) -> NDArray:
     """The low-pass rule (equations 5 to 10): select where the two differ, else average."""
     energy_x, energy_y, cross = (
-        correlate(product, np.ones(3), "replicate") for product in (x * x, y * y, x * y)
+        correlate(product, (1, 1, 1), "replicate") for product in (x * x, y * y, x * y)
     )
     total = energy_x + energy_y
     match = np.divide(2 * cross, total, out=np.ones_like(total), where=total > 0)
@@ -64,5 +65,5 @@ def fuse_by_local_energy(x: NDArray, y: NDArray) -> NDArray:
 def _window_sum(image: NDArray, size: int) -> NDArray:
     """Over offsets 1 − size/2 to size/2, inside the image."""
     for axis in (0, 1):
-        image = ndimage.correlate1d(image, np.ones(size), axis, mode="constant", origin=-1)
+        image = ndimage.correlate1d(image, np.ones(size), axis, mode=SCIPY_MODES["zero"], origin=-1)
     return image

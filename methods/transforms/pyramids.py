@@ -1,40 +1,37 @@
-"""Laplacian pyramids. The authors of LP and of CNN treat the borders differently."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""Burt and Adelson's REDUCE and EXPAND. The programs of LP and CNN treat the border differently."""
 
 import numpy as np
 
-from fusionmetrics.methods.transforms.filters import correlate, correlate_at
-from fusionmetrics.methods.transforms.padding import NOTHING, extend
+from fusionmetrics.methods.transforms.rockinger import pad_with_zero_corners
+from fusionmetrics.numerics.borders import pad
+from fusionmetrics.numerics.filters import correlate
 
-BINOMIAL = np.array([1, 4, 6, 4, 1]) / 16
-
-
-class Pyramid(NamedTuple):
-    """How to halve an image, and how to enlarge one to a given shape."""
-
-    down: Callable[[np.ndarray], np.ndarray]
-    up: Callable[[np.ndarray, tuple[int, ...]], np.ndarray]
+_BINOMIAL = (1 / 16, 4 / 16, 6 / 16, 4 / 16, 1 / 16)
 
 
-def _with_zeros(indices: np.ndarray) -> np.ndarray:
-    spread = np.full(2 * len(indices), NOTHING)
-    spread[::2] = indices
+def reduce(image: np.ndarray) -> np.ndarray:
+    """Blur, and keep the even rows and columns."""
+    return correlate(image, _BINOMIAL, "symmetric", step=2)
+
+
+def expand(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Enlarge a reduced image to the shape that it had."""
+    spread = _with_zeros_between(pad(image, 1, "replicate"))
+    return correlate(spread, _BINOMIAL, None)[: shape[0], : shape[1]]
+
+
+def rockinger_reduce(image: np.ndarray) -> np.ndarray:
+    """`reduce` with Rockinger's border, for even sizes."""
+    return correlate(pad_with_zero_corners(image, 2), _BINOMIAL, None, step=2)
+
+
+def rockinger_expand(image: np.ndarray) -> np.ndarray:
+    """`expand` with Rockinger's border, to twice the size."""
+    return correlate(pad_with_zero_corners(_with_zeros_between(image), 2), _BINOMIAL, None)
+
+
+def _with_zeros_between(image: np.ndarray) -> np.ndarray:
+    """Twice the size, with the same mean."""
+    spread = np.zeros((2 * image.shape[0], 2 * image.shape[1]))
+    spread[::2, ::2] = 4 * image
     return spread
-
-
-def _up_with_zero_corners(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    rows, columns = (extend(_with_zeros(np.arange(n)), 2, "corner-zero") for n in image.shape)
-    enlarged = correlate_at(image, 2 * BINOMIAL, rows, columns, zero_corners=True)
-    return enlarged[: shape[0], : shape[1]]
-
-
-def _up_with_replicated_edges(image: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    rows, columns = (_with_zeros(extend(np.arange(n), 1, "replicate")) for n in image.shape)
-    return correlate_at(image, 2 * BINOMIAL, rows[: shape[0] + 4], columns[: shape[1] + 4])
-
-
-# From Rockinger's fusion toolbox, for even sizes.
-ROCKINGER = Pyramid(lambda x: correlate(x, BINOMIAL, "corner-zero", 2), _up_with_zero_corners)
-MIRRORED = Pyramid(lambda x: correlate(x, BINOMIAL, "half-sample", 2), _up_with_replicated_edges)

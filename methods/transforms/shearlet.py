@@ -9,11 +9,11 @@ from functools import cache
 
 import numpy as np
 from numpy.polynomial import Polynomial
-from scipy import fft
+from scipy import fft, signal
 
 from fusionmetrics._support.threads import thread_count
 from fusionmetrics.errors import InputError
-from fusionmetrics.methods.transforms.filters import correlate
+from fusionmetrics.numerics.filters import correlate
 
 Rule = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -77,7 +77,7 @@ class Shearlet:
     def _smooth(self, image: np.ndarray, level: int) -> np.ndarray:
         spaced = np.zeros((len(_LOW_PASS) - 1) * 2**level + 1)
         spaced[:: 2**level] = _LOW_PASS
-        return correlate(image, spaced, "half-sample")
+        return correlate(image, spaced, "symmetric")
 
     def _split(self, image: np.ndarray, level: int) -> tuple[np.ndarray, np.ndarray]:
         if image.shape != self.shape:
@@ -101,22 +101,13 @@ class Shearlet:
 
     def _directions(self, band: np.ndarray, level: int) -> Iterator[np.ndarray]:
         """The periodic convolution of `band` with each shearing filter in turn."""
-        shears, workers = self._shears[level], thread_count()
-        size = shears.shape[-1]
-        margins = [_margins_for_fft(side, size) for side in self.shape]
-        band = np.pad(band, margins, "wrap")
-        shape, spectrum = band.shape, fft.rfft2(band, workers=workers)
-        del band
-        offsets = np.arange(size) - size // 2
-        down = np.exp(-2j * np.pi * np.outer(fft.fftfreq(shape[0]), offsets))
-        across = np.exp(-2j * np.pi * np.outer(offsets, fft.rfftfreq(shape[1])))
-        (top, _), (left, _) = margins
+        shears = self._shears[level]
+        origin = shears.shape[-1] // 2
+        periodic = np.pad(band, (origin - 1, origin), "wrap")
         for shear in shears:
-            product = down @ (shear @ across)
-            product *= spectrum
-            direction = fft.irfft2(product, shape, overwrite_x=True, workers=workers)
-            del product
-            yield np.ascontiguousarray(direction[top:, left:][: self.shape[0], : self.shape[1]])
+            with fft.set_workers(thread_count()):
+                direction = signal.fftconvolve(periodic, shear, "valid")
+            yield direction
 
 
 @cache
@@ -147,11 +138,3 @@ def shearing_filters(directions: int, size: int) -> np.ndarray:
 def _meyer(t: np.ndarray) -> np.ndarray:
     z = np.clip(3 * np.abs(t - 0.5) - 1, 0, 1)
     return np.cos(np.pi / 2 * z**4 * (35 - 84 * z + 70 * z**2 - 20 * z**3)) ** 2
-
-
-def _margins_for_fft(side: int, filter_size: int) -> tuple[int, int]:
-    """Periodic margins that bring an awkward length to a quick one and change no result."""
-    if fft.next_fast_len(side, real=True) == side:
-        return 0, 0
-    before = filter_size // 2
-    return before, fft.next_fast_len(side + filter_size, real=True) - side - before

@@ -10,17 +10,27 @@ in which only the one image r needs the Fourier domain. Dᵀr is a direct correl
 as Y is sparse, and DU follows from the same recurrence as U.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import fft
 
 from fusionmetrics._support.jit import kernel
 
-_SIZE = 8
-_SPARSITY = 0.01
+_SIZE = 8  # of an atom
+_SPARSITY = 0.01  # λ
 _RELAXATION = 1.8
 _TOLERANCE = 1e-3
 _MAX_STEPS = 500
 _BALANCE = 1 + 18.3 ** (1 + np.log10(_SPARSITY))
+
+
+class _Shrinkage(NamedTuple):
+    """How one step splits Z into Y and U."""
+
+    old_threshold: np.float32  # the last step's λ/ρ, which splits the stored Z
+    u_gain: np.float32  # U is in units of 1/ρ, so it changes with ρ
+    threshold: np.float32
 
 
 def encode(atoms: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, int]:
@@ -35,26 +45,26 @@ def encode(atoms: np.ndarray, image: np.ndarray) -> tuple[np.ndarray, int]:
         return z, 0
     power = sum(np.abs(fft.rfft2(atom.astype(float), shape)) ** 2 for atom in atoms)
     target = fft.rfft2(image)
+    # The spectra of DY, DU and DZ.
     dy, du = np.zeros_like(target), np.zeros_like(target)
-    rho, threshold, rescaling = 1.5, 0.0, 1.0
-    lines, places = np.empty((4, width), np.float32), np.empty(width, np.uint32)
+    rho, threshold, u_gain = 1.5, 0.0, 1.0
     for step in range(1, _MAX_STEPS + 1):
         r = (target - dy + du) * (1 / (rho + power))
         dz = dy + (1 - _RELAXATION) * du + (_RELAXATION * power) * r
         residual = np.pad(fft.irfft2(r, shape).astype(np.float32), (0, _SIZE - 1), "wrap")
-        canvas, squares = np.zeros_like(residual), np.zeros(5)
-        settings = np.array([threshold, rescaling, _SPARSITY / rho], np.float32)
-        _step(atoms, residual, settings, z, canvas, squares, lines, places)
-        threshold = _SPARSITY / rho
+        canvas = np.zeros_like(residual)
+        old_threshold, threshold = threshold, _SPARSITY / rho
+        shrinkage = _Shrinkage(*np.array([old_threshold, u_gain, threshold], np.float32))
+        squares = _update_maps(atoms, residual, shrinkage, z, canvas)
 
         x_norm, y_norm, u_norm, gap, change = np.sqrt(squares) + 1e-30
         primal, dual = gap / max(x_norm, y_norm), change / u_norm
         if primal <= _TOLERANCE and dual <= _TOLERANCE:
             break
-        rescaling = 1 / _penalty_factor(primal, dual) if step > 1 else 1.0
-        rho /= rescaling
+        u_gain = 1 / _penalty_factor(primal, dual) if step > 1 else 1.0
+        rho /= u_gain
         dy = fft.rfft2(_wrapped(canvas))
-        du = (dz - dy) * rescaling
+        du = (dz - dy) * u_gain
     for row in z:
         row -= row.clip(np.float32(-threshold), np.float32(threshold))
     return z, step
@@ -64,7 +74,7 @@ def synthesise(atoms: np.ndarray, maps: np.ndarray) -> np.ndarray:
     """The image Σ dₘ ∗ Yₘ of H×M×W sparse maps."""
     height, _, width = maps.shape
     canvas = np.zeros((height + _SIZE - 1, width + _SIZE - 1), np.float32)
-    _synthesise(atoms, maps, canvas, np.empty(width, np.uint32))
+    _synthesise(atoms, maps, canvas)
     return _wrapped(canvas)
 
 
@@ -106,15 +116,19 @@ def _correlate_two(
 
 @kernel(fastmath=True)
 def _shrink(
-    correlation: np.ndarray, settings: np.ndarray, z: np.ndarray, y: np.ndarray, squares: np.ndarray
+    correlation: np.ndarray,
+    shrinkage: _Shrinkage,
+    z: np.ndarray,
+    y: np.ndarray,
+    squares: np.ndarray,
 ) -> None:
-    """Update one row of one map, leave its new Y in `y`, and add to the squared norms."""
-    old_threshold, rescaling, threshold = settings[0], settings[1], settings[2]
+    """Update one row of one map, leave its new Y in `y`, and add to `squares`."""
+    old_threshold, u_gain, threshold = shrinkage
     x_sum = y_sum = u_sum = gap_sum = change_sum = np.float32(0)
     for i in range(len(z)):
         old_u = min(max(z[i], -old_threshold), old_threshold)
         old_y = z[i] - old_u
-        old_u *= rescaling
+        old_u *= u_gain
         x = old_y - old_u + correlation[i]
         new_z = old_y + np.float32(_RELAXATION) * (x - old_y) + old_u
         new_u = min(max(new_z, -threshold), threshold)
@@ -134,7 +148,7 @@ def _stamp(
     atom: np.ndarray, coefficients: np.ndarray, canvas: np.ndarray, y: int, places: np.ndarray
 ) -> None:
     """Add the atom to the canvas at each coefficient of row y that is not zero."""
-    count = np.uintp(0)
+    count = np.uintp(0)  # of the coefficients that are not zero, whose columns go into `places`
     for x in range(len(coefficients)):
         places[count] = x
         count += np.uintp(coefficients[x] != 0)
@@ -148,28 +162,32 @@ def _stamp(
 
 
 @kernel
-def _step(
+def _update_maps(
     atoms: np.ndarray,
     residual: np.ndarray,
-    settings: np.ndarray,
+    shrinkage: _Shrinkage,
     z: np.ndarray,
     canvas: np.ndarray,
-    squares: np.ndarray,
-    lines: np.ndarray,
-    places: np.ndarray,
-) -> None:
-    for y in range(len(z)):
-        for m in range(len(atoms)):
+) -> np.ndarray:
+    """Make one step of ADMM on `z`, and add the new DY to `canvas`.
+
+    Returns the squared norms of X, Y, U, X − Y and the change in Y.
+    """
+    height, count, width = z.shape
+    correlations, new_y = np.empty((2, width), np.float32), np.empty(width, np.float32)
+    places, squares = np.empty(width, np.uint32), np.zeros(5)
+    for y in range(height):
+        for m in range(count):
             if m % 2 == 0:
-                _correlate_two(atoms, m, residual, y, lines[0], lines[1])
-            _shrink(lines[m % 2], settings, z[y, m], lines[2], squares)
-            _stamp(atoms[m], lines[2], canvas, y, places)
+                _correlate_two(atoms, m, residual, y, correlations[0], correlations[1])
+            _shrink(correlations[m % 2], shrinkage, z[y, m], new_y, squares)
+            _stamp(atoms[m], new_y, canvas, y, places)
+    return squares
 
 
 @kernel
-def _synthesise(
-    atoms: np.ndarray, maps: np.ndarray, canvas: np.ndarray, places: np.ndarray
-) -> None:
+def _synthesise(atoms: np.ndarray, maps: np.ndarray, canvas: np.ndarray) -> None:
+    places = np.empty(maps.shape[2], np.uint32)
     for y in range(len(maps)):
         for m in range(len(atoms)):
             _stamp(atoms[m], maps[y, m], canvas, y, places)

@@ -2,16 +2,17 @@
 
 import tracemalloc
 from functools import cache, partial
+from unittest.mock import patch
 
+import numpy as np
+import plain_fusion as plain
 import pytest
-from formula_weights import checkpoint_for
-from reference_pairs import HARVARD, sources
-from shared_files import needs_shared
+from reference_pairs import HARVARD, needs_sources, sources
+from scipy import ndimage
 from speed_inputs import SIZES, at_home, data_range, grid, triple
+from substitute_weights import substitute_weights
 
 from fusionmetrics.methods import fuse, methods
-
-pytestmark = needs_shared
 
 # A stated baseline: the authors' programs under GNU Octave 7, on one core of an AMD EPYC.
 OCTAVE_SECONDS = {
@@ -38,13 +39,15 @@ QUICK = [method for method in methods() if method not in HEAVY]
 
 @pytest.fixture(scope="module")
 def fusing(tmp_path_factory):
-    """Other authors' networks may get formula weights, as speed does not depend on them."""
+    """On substitute weights, but for CSR: its number of steps depends on its dictionary."""
 
     @cache
     def weights(method):
-        if method not in (*PLAIN_SECONDS, "dlf"):
-            return {}
-        return {"weights": checkpoint_for(method, tmp_path_factory.mktemp(method))}
+        if method != "csr":
+            return substitute_weights(method, tmp_path_factory.mktemp(method))
+        if remedy := methods()[method].missing_weights:
+            pytest.skip(f"no weights. {remedy}")
+        return {}
 
     def call(method, kind, shape):
         a, b, _ = triple(kind, shape)
@@ -53,12 +56,51 @@ def fusing(tmp_path_factory):
     return call
 
 
+@needs_sources
 @pytest.mark.parametrize("pair", [1, HARVARD])
 @pytest.mark.parametrize("method", OCTAVE_SECONDS)
 def test_against_octave(compare, method, pair):
+    if remedy := methods()[method].missing_weights:
+        pytest.skip(f"no weights. {remedy}")
     a, b = sources(pair)
     budget = 0.1 if method in BUDGETED else None
     compare(lambda: fuse(method, a, b), OCTAVE_SECONDS[method][pair], "Octave", budget)
+
+
+def sparse_code_plainly(atoms, image):
+    maps, steps = plain.sparse_code(atoms, image)
+    return np.ascontiguousarray(maps.swapaxes(0, 1), np.float32), steps
+
+
+def over_3x3_plainly(combine, image):
+    if combine is np.maximum:
+        return ndimage.maximum_filter(image, 3)[1:-1, 1:-1]
+    return ndimage.correlate(image, np.ones((3, 3)))[1:-1, 1:-1]
+
+
+HAND_WRITTEN = [
+    ("adf", "natural", (480, 640), "classical.adf.base_layer", plain.diffuse),
+    ("gff", "natural", (480, 640), "classical.gff.guided_filter", plain.guided_filter),
+    ("gtf", "natural", (480, 640), "classical.gtf._conjugate_gradients", plain.reweighted_solve),
+    ("lp", "natural", (480, 640), "transforms.selection._over_3x3", over_3x3_plainly),
+    ("average", "colour", (480, 640), "chroma.with_chroma", plain.with_chroma),
+    ("nsst-sf-pcnn", "natural", (64, 64), "classical.nsst_sf_pcnn.count_firings", plain.firings),
+    ("csr", "natural", (64, 64), "transforms.sparse_coding.encode", sparse_code_plainly),
+]
+
+
+@pytest.mark.parametrize("case", HAND_WRITTEN, ids=lambda case: case[3])
+def test_hand_written_arithmetic_pays(compare, fusing, case):
+    """It stays only while the whole call is 1.5 times quicker than with the plain version."""
+    method, kind, shape, piece, plain_version = case
+    call = fusing(method, kind, shape)
+
+    def plain_call():
+        with patch(f"fusionmetrics.methods.{piece}", plain_version):
+            return call()
+
+    call()
+    compare(call, plain_call, "plain NumPy and SciPy", 1 / 1.5)
 
 
 @grid()

@@ -2,9 +2,12 @@
 
 import numpy as np
 from PIL import Image
-from shared_files import SHARED
+from shared_files import SHARED, needs
 
 HARVARD = 16003
+
+needs_sources = needs("data/tno21", "data/harvard-ct-mri")
+needs_references = needs("data/tno21", "data/harvard-ct-mri", "reference/fused")
 
 
 def _read(path):

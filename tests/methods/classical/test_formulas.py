@@ -1,12 +1,14 @@
-"""Against plain versions of the formulas, which is all there is for methods with no program."""
+"""Each method against a plain statement of its formulas, on synthetic images."""
 
 import numpy as np
 import plain_fusion as plain
 import pytest
+import pywt
 import scipy.io
 from hypothesis import given
 from hypothesis import strategies as st
 from pictures import mean_of, scene
+from substitute_weights import substitute_atoms, substitute_weights
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import fuse
@@ -17,16 +19,76 @@ sizes = st.tuples(st.integers(1, 40), st.integers(1, 40))
 A, B = scene(1, (37, 50)), scene(2, (37, 50))
 
 
-@given(sizes, st.integers(1, 5), st.sampled_from(["consistency", "max"]), st.sampled_from([1, 64]))
-def test_dwt_agrees_with_pywavelets(size, levels, rule, coarseness):
+RULES = {"consistency": plain.consistency, "max": plain.larger}
+
+
+def assert_rounds(fused, expected, slack=1e-6):
+    """Each level is the nearest to the expected value, or as near as the next but for noise."""
+    np.testing.assert_allclose(fused, expected.clip(0, 255), atol=0.5 + slack, rtol=0)
+
+
+@pytest.mark.parametrize("method", ["dwt", "lp"])
+@given(sizes, st.integers(1, 4), st.sampled_from(list(RULES)), st.sampled_from([1, 64]))
+def test_haar_and_the_pyramid_are_exact_even_in_their_ties(method, size, levels, rule, coarseness):
     a, b = scene(1, size) // coarseness, scene(2, size) // coarseness
-    select = plain.consistency if rule == "consistency" else plain.larger
-    expected = plain.quantise(plain.dwt(a * 1.0, b * 1.0, levels, select))
-    np.testing.assert_array_equal(fuse("dwt", a, b, levels=levels, rule=rule), expected)
+    expected = plain.quantise(getattr(plain, method)(a * 1.0, b * 1.0, levels, RULES[rule]))
+    np.testing.assert_array_equal(fuse(method, a, b, levels=levels, rule=rule), expected)
+
+
+@pytest.mark.parametrize("wavelet", ["db2", "sym4", "coif1", "bior4.4"])
+def test_dwt_with_other_wavelets_agrees_with_pywavelets_own_levels(wavelet):
+    (low_a, *levels_a), (low_b, *levels_b) = (pywt.wavedec2(x, wavelet, level=2) for x in (A, B))
+    details = [list(map(plain.consistency, x, y)) for x, y in zip(levels_a, levels_b, strict=True)]
+    expected = pywt.waverec2([(low_a + low_b) / 2, *details], wavelet)[: len(A)]
+    assert_rounds(fuse(f"dwt[wavelet={wavelet.upper()},levels=2]", A, B), expected)
+
+
+@pytest.mark.parametrize("image", [A, A[:1, :3]], ids=["large", "smaller than the filter"])
+def test_every_wavelet_gives_an_image_back(image):
+    for wavelet in set(pywt.wavelist(kind="discrete")) - {"dmey"}:
+        np.testing.assert_array_equal(fuse("dwt", image, image, wavelet=wavelet), image, wavelet)
+
+
+@pytest.mark.parametrize("wavelet", ["db", "morl", "", 2, "dmey"])
+def test_dwt_refuses_what_is_not_a_wavelet_with_an_inverse(wavelet):
+    with pytest.raises(InputError, match="haar, db2"):
+        fuse("dwt", A, B, wavelet=wavelet)
+
+
+@pytest.mark.parametrize("method", ["adf", "gff", "gtf"])
+@pytest.mark.parametrize("size", [(9, 4), (37, 50), (96, 101)])
+def test_agreement_with_the_plain_statement(method, size):
+    a, b = scene(1, size), scene(2, size)
+    # Conjugate gradients magnify rounding noise.
+    slack = 1e-2 if method == "gtf" else 1e-6
+    assert_rounds(fuse(method, a, b), getattr(plain, method)(a * 1.0, b * 1.0), slack)
+
+
+@pytest.mark.parametrize("signs", ["aligned", "raw"])
+def test_msvd_agrees_with_the_plain_statement(signs):
+    expected = 255 * plain.msvd(A / 255, B / 255, signs == "aligned")
+    assert_rounds(fuse("msvd", A, B, signs=signs), expected)
+
+
+@pytest.mark.parametrize("pyramid", ["laplacian", "contrast"])
+def test_cnn_agrees_with_the_plain_statement_for_any_weight_map(pyramid, monkeypatch):
+    weight, similar = scene(3, A.shape) / 255, mean_of(A, B)
+    monkeypatch.setattr(cnn, "weight_map", lambda *_: weight)
+    fused = cnn.cnn(A / 255, similar / 255, weights=None, pyramid=pyramid)
+    expected = plain.cnn(A, similar, weight, pyramid == "contrast")
+    np.testing.assert_allclose(255 * fused, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("mode", ["multimodal", "multifocus"])
+def test_csr_agrees_with_the_plain_statement_on_substitute_atoms(mode, tmp_path):
+    a, b = A[:10, :26], B[:10, :26]
+    fused = fuse("csr", a, b, mode=mode, **substitute_weights("csr", tmp_path))
+    expected = plain.csr(a, b, substitute_atoms(), mode == "multifocus")
+    assert_rounds(fused, expected, slack=0.01)  # The package's solver works in float32.
 
 
 @given(sizes, st.sampled_from(["max", "block"]))
-def test_dct_agrees_with_scipy(size, rule):
+def test_dct_agrees_with_one_block_at_a_time(size, rule):
     a, b = scene(1, size), scene(2, size)
     expected = plain.quantise(plain.dct(a * 1.0, b * 1.0, rule == "block"))
     np.testing.assert_array_equal(fuse("dct", a, b, rule=rule), expected)
@@ -39,7 +101,7 @@ def test_diffusion_agrees_with_the_true_exponential(size):
 
 
 @given(sizes, st.sampled_from([1, 7, 23]))
-def test_firing_counts_agree_with_one_iteration_at_a_time(size, iterations):
+def test_firing_counts_agree_with_the_plain_statement(size, iterations):
     stimulus = np.random.default_rng(0).random(size, np.float32)
     counts = nsst_sf_pcnn.count_firings(stimulus, iterations, 3.0)
     np.testing.assert_array_equal(counts, plain.firings(stimulus, iterations))

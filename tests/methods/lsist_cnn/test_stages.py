@@ -13,6 +13,7 @@ from fusionmetrics.methods.transforms.guided import guided_filter
 from fusionmetrics.methods.transforms.shearlet import Shearlet
 
 A, B = scene(0, (32, 41)), scene(1, (32, 41))
+DIM = A // 2  # leaves grey-PCA something to stretch
 X, Y = np.random.default_rng(0).normal(0, 0.05, (2, 24, 31))
 SWITCHES = "morphology pca shearlet cnn segmentation consistency guided energy inverse".split()  # noqa: SIM905
 
@@ -145,11 +146,15 @@ def test_without_preparation_an_image_fused_with_itself_comes_back():
     np.testing.assert_array_equal(fuse("lsist-cnn", A, A, morphology=False, pca=False), A)
 
 
+@pytest.fixture(scope="module")
+def fused_at_one_level():
+    return fuse("lsist-cnn", DIM, B, levels=1)
+
+
 @pytest.mark.parametrize(
     "option",
     [*({name: False} for name in SWITCHES), {"radius": 2}, {"levels": 2}, {"directions": 2}],
     ids=str,
 )
-def test_every_option_has_an_effect(option):
-    dim = A // 2  # leaves grey-PCA something to stretch
-    assert (fuse("lsist-cnn", dim, B, **option) != fuse("lsist-cnn", dim, B)).any()
+def test_every_option_has_an_effect(option, fused_at_one_level):
+    assert (fuse("lsist-cnn", DIM, B, **{"levels": 1} | option) != fused_at_one_level).any()

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 
 from fusionmetrics.benchmark.datasets import datasets, open_dataset
 from fusionmetrics.images import load_image, through_jpeg
@@ -21,7 +21,7 @@ def test_they_are_singular_vectors_whatever_the_rank(tall):
     np.testing.assert_allclose(lengths, np.linalg.svdvals(tall), atol=1e-12)
 
 
-@needs_shared
+@needs("data/vifb", "published/vifb/fused")
 @pytest.mark.parametrize("index", range(len(datasets()["vifb"].rows)))
 def test_msvd_gives_what_matlab_gave_on_vifb(index):
     """One wrong sign costs 0.4 to 10 grey levels. VIFB fuses each colour channel on its own."""

@@ -3,15 +3,15 @@ import plain_fusion as plain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from reference_pairs import HARVARD, reference, sources
+from reference_pairs import HARVARD, needs_references, reference, sources
 from scipy import ndimage
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.transforms.shearlet import Shearlet, shearing_filters
 
 
-@needs_shared
+@needs("data/harvard-ct-mri", "reference/classical/nsst-16003-mri.npz")
 def test_bands_and_filters_are_the_toolboxes():
     stored = np.load(SHARED / "reference/classical/nsst-16003-mri.npz")
     image = sources(HARVARD)[1] / 255
@@ -25,11 +25,26 @@ def test_bands_and_filters_are_the_toolboxes():
     assert np.abs(shearlet.reconstruct(low, levels) - image).max() < 1e-10
 
 
-@needs_shared
+@needs_references
 def test_fusing_band_by_band_gives_the_toolboxes_image():
     a, b = (x / 255 for x in sources(HARVARD))
     fused = Shearlet(a.shape).fuse(a, b, lambda x, y: (x + y) / 2, plain.larger)
     np.testing.assert_array_equal(plain.quantise(255 * fused), reference("NSST-max", HARVARD))
+
+
+@pytest.mark.parametrize(("directions", "size"), [(2, 8), (4, 8), (8, 8), (16, 16)])
+def test_shearing_filters_follow_the_plain_statement(directions, size):
+    expected = [plain.shearing_filter(k, directions, size) for k in range(directions)]
+    np.testing.assert_allclose(shearing_filters(directions, size), expected, atol=1e-14)
+
+
+def test_the_pyramid_follows_the_whole_maxflat_filters():
+    expected_low = image = np.random.default_rng(0).random((21, 30))
+    low, levels = Shearlet(image.shape).decompose(image)
+    for level, bands in enumerate(levels):
+        expected_low, expected_band = plain.maxflat_analysis(expected_low, level)
+        np.testing.assert_allclose(bands.sum(axis=0), expected_band, atol=1e-13)
+    np.testing.assert_allclose(low, expected_low, atol=1e-13)
 
 
 @given(st.tuples(st.integers(1, 70), st.integers(1, 70)))
