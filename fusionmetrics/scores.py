@@ -13,12 +13,21 @@ class Scores(Mapping[str, float]):
     """A mapping from "id" or "id:variant" to a value.
 
     `signature` says how the values were made, and `undefined` why any of them is NaN.
+    `notes` says what is suspicious about the fused image.
     """
 
-    def __init__(self, values: dict[str, float], signature: str, undefined: dict[str, str]) -> None:
+    def __init__(
+        self,
+        values: dict[str, float],
+        signature: str,
+        undefined: dict[str, str],
+        notes: Sequence[str] = (),
+        meanings: object = None,
+    ) -> None:
         self._values = values
         self.signature = signature
         self.undefined = undefined
+        self.notes = tuple(notes)
 
     def __getitem__(self, key: str) -> float:
         if key in self._values:
@@ -60,5 +69,6 @@ class BatchScores(Sequence[Scores]):
     def mean(self) -> Scores:
         """Each metric's mean. One NaN makes it NaN: no image is left out in silence."""
         values = {key: sum(row[key] for row in self) / len(self) for key in self._rows[0]}
+        notes = dict.fromkeys(note for row in self for note in row.notes)
         reasons = {key: why for row in self for key, why in row.undefined.items()}
-        return Scores(values, self.signature, reasons)
+        return Scores(values, self.signature, reasons, list(notes))
