@@ -13,7 +13,7 @@ from fusionmetrics.images.image import Range, Size
 from fusionmetrics.images.levels import range_for
 from fusionmetrics.images.medical.windows import Window
 from fusionmetrics.images.resizing import FITS
-from fusionmetrics.images.stored import StoredImage
+from fusionmetrics.images.stored import OpenedFile, StoredImage
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class ImageRef:
         return self.stored
 
     def read(self) -> Image:
-        image = self.stored.read(self.data_range, self.window, alone=False)
+        image = self.stored.read(self.data_range, self.window)
         return FITS[self.fit[0]](image, self.fit[1]) if self.fit else image
 
     def digest(self) -> str:
@@ -84,7 +84,7 @@ class ImageRef:
         if self.stored.index is None:
             content = file_hash(self.path)
         else:
-            content = _volume_hash(self.path, self.path.stat().st_ctime_ns)
+            content = _volume_hash(self.stored.file, self.stored.file.stamp())
         settings = self.stored.index, self.data_range, self.window, self.fit
         return hashlib.sha256(f"{content} {settings}".encode()).hexdigest()
 
@@ -126,6 +126,6 @@ class Results:
 
 
 @lru_cache(maxsize=256)
-def _volume_hash(path: Path, changed_at: int) -> str:
+def _volume_hash(file: OpenedFile, stamp: object) -> str:
     """Remembered, or each slice would hash the whole volume again."""
-    return file_hash(path)
+    return file_hash(file.path)

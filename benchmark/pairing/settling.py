@@ -1,6 +1,5 @@
 """Ranges, windows and sizes, settled for whole folders and volumes before any work starts."""
 
-import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +7,12 @@ from dataclasses import dataclass, replace
 from fusionmetrics._support.names import listed
 from fusionmetrics.benchmark.pairing.pairs import ImageRef, ReadOptions
 from fusionmetrics.errors import InputError
-from fusionmetrics.images import levels
+from fusionmetrics.images.filling import Candidate, check_filled
 from fusionmetrics.images.image import Range, Size
-from fusionmetrics.images.medical.windows import centre_and_width, own_window, spread_window
-from fusionmetrics.images.ranges import ROLES, range_text, result_range, spread_range
+from fusionmetrics.images.levels import range_for, range_needed
+from fusionmetrics.images.medical.windows import asked_window, centre_and_width
+from fusionmetrics.images.ranges import ROLES, is_for_each, range_text, spread_range
+from fusionmetrics.images.scales import Scale, given_scales
 from fusionmetrics.images.sizes import Sized, size_difference, size_text
 from fusionmetrics.images.stored import StoredImage
 
@@ -26,27 +27,23 @@ class Settled:
 
 def settle(volumes: Mapping[str, list[StoredImage]], role: str, options: ReadOptions) -> Settled:
     """Choose the range or window of one role's images, decoding only what the rules need."""
-    given = _range_of(role, options)
-    if role == "fused":
-        unsigned = all(slices[0].dtype.kind == "u" for slices in volumes.values())
-        given = result_range(given, [_range_of(source, options) for source in "ab"], unsigned)
-    images, windows = {}, {}
-    loose: list[StoredImage] = []
+    given, asked = _given_scale(role, options), asked_window(options.window, role)
+    scales = {name: given.for_file(slices, asked) for name, slices in volumes.items()}
+    kept = {name: list(slices) for name, slices in volumes.items()}
+    lone = [name for name, slices in volumes.items() if len(slices) == 1]
+    # The first image nearly always settles its folder, and is not decoded again for scoring.
+    if lone and not _candidate(kept[lone[0]][0], scales[lone[0]]).is_believed:
+        kept[lone[0]] = [kept[lone[0]][0].decoded_once()]
+    _check_ranges([(kept[name][0], scales[name]) for name in lone])
     for name, slices in volumes.items():
-        window = _window_of(slices, role, given, options)
-        deep = not levels.is_eight_bit(slices[0].dtype)
-        if window:
-            windows[name] = window
-        elif deep and len(slices) > 1:
-            _check_range(slices, given)
-        elif deep:
-            # Judging a lone image's range would otherwise double the time spent on its file.
-            slices = [slices[0].decoded_once()] if len(volumes) == 1 else slices
-            loose += slices
-        data_range = given if deep and not window else None
-        images[name] = [ImageRef(stored, data_range, window) for stored in slices]
-    _check_range(loose, given)
-    return Settled(images, windows)
+        if len(slices) > 1:
+            middle = len(slices) // 2  # the ends of a scan are often empty
+            _check_ranges([(one, scales[name]) for one in slices[middle:] + slices[:middle]])
+    images = {
+        name: [ImageRef(one, scale.data_range, scale.window) for one in kept[name]]
+        for name, scale in scales.items()
+    }
+    return Settled(images, {name: scale.window for name, scale in scales.items() if scale.window})
 
 
 def window_notes(windows: Mapping[str, Range], whose: str) -> list[str]:
@@ -65,9 +62,16 @@ def refuse_unequal(groups: Sequence[Sequence[Sized]]) -> None:
     """One message for every group of images whose sizes differ."""
     if differences := list(filter(None, map(size_difference, groups))):
         rest = f"; and {len(differences) - 10} more" if len(differences) > 10 else ""
+        sizes = f"The sizes differ (width×height): {'; '.join(differences[:10])}{rest}."
+        if any(x.size == y.size[::-1] != y.size for x, *others in groups for y in others):
+            raise InputError(
+                f"{sizes} Width and height are swapped, so one image is turned, perhaps by its "
+                "EXIF orientation tag. Save them the same way up."
+            )
         raise InputError(
-            f"The sizes differ (width×height): {'; '.join(differences[:10])}{rest}. Make them "
-            "equal, or ask for --fit crop (the common top-left part) or --fit resize."
+            f"{sizes} Check first that these files show the same scene and are numbered alike. "
+            "Only if a method cut off the right and bottom edges, use --fit crop; only if it "
+            "scaled the image, use --fit resize."
         )
 
 
@@ -85,39 +89,24 @@ def fit_notes(images: Mapping[str, ImageRef], whose: str) -> list[str]:
     return [f"{done[fit]}, {whose}: {listed(changed)}." for fit, changed in changes.items()]
 
 
-def _range_of(role: str, options: ReadOptions) -> Range | None:
+def _given_scale(role: str, options: ReadOptions) -> Scale:
     given = options.data_range
-    if isinstance(given, Sequence) and len(given) == 2:
+    if isinstance(given, Sequence) and len(given) == 2 and is_for_each(given, 2):
         a, b = spread_range(given, ROLES[:2])
-        return {"a": a, "b": b, "fused": a if a == b else None}[role]
-    return spread_range(given, ROLES)[ROLES.index(role)]
+        given = {"a": a, "b": b, "fused": a if a == b else None}
+    return given_scales(given, ROLES)[ROLES.index(role)]
 
 
-def _window_of(
-    slices: list[StoredImage], role: str, given: Range | None, options: ReadOptions
-) -> Range | None:
-    asked = spread_window(options.window, ROLES)[ROLES.index(role)]
-    deep = not levels.is_eight_bit(slices[0].dtype)
-    # A result that is an ordinary picture has been through the sources' window already.
-    takes_one = deep and (slices[0].scan or role != "fused")
-    if asked and (takes_one or isinstance(options.window, Mapping)):
-        return asked
-    return own_window(slices, given)
+def _check_ranges(images: list[tuple[StoredImage, Scale]]) -> None:
+    """Refuse a folder or volume whose range is unknown, or is one that it does not fill."""
+    for image, scale in images:
+        if range_for(image.dtype, scale.range) is None:
+            raise range_needed(image.name, image.measured_values(), scan=image.scan)
+    if images:
+        first = images[0][0].path
+        whole = first if first == images[-1][0].path else first.parent
+        check_filled(str(whole), (_candidate(image, scale) for image, scale in images))
 
 
-def _check_range(slices: list[StoredImage], given: Range | None) -> None:
-    """One image that fills the scale vouches for the rest of its folder or volume."""
-    for stored in slices:
-        if levels.range_for(stored.dtype, given) is None:
-            raise levels.range_needed(stored.name, stored.values(), scan=stored.scan)
-    highest = 0.0
-    for stored in slices:
-        values = stored.values()
-        if not levels.is_faint(values, given):
-            if values.any():
-                return
-        elif not levels.is_dark_eight_bit(stored.read(given, None, alone=False).pixels):
-            highest = max(highest, levels.peak(values))
-    if highest:
-        whole = os.path.commonpath([stored.path for stored in slices])
-        raise levels.too_faint(whole, highest, given, scan=slices[0].scan)
+def _candidate(image: StoredImage, scale: Scale) -> Candidate:
+    return Candidate(image.dtype, scale, image.measured_values)

@@ -1,4 +1,4 @@
-"""From stored values to grey levels on 0..255: the range rules."""
+"""From stored values to grey levels on 0..255."""
 
 import warnings
 
@@ -14,7 +14,7 @@ SIXTEEN_BIT: Range = (0.0, 65535.0)
 # The share of the range by which values may pass either end and still be clipped.
 SMALL_OVERSHOOT = 0.25
 
-OR_A_WINDOW = " The file names no window; --window CENTRE,WIDTH would do as well."
+OR_A_WINDOW = " The file names no linear window; --window CENTRE,WIDTH would do as well."
 
 
 def is_eight_bit(dtype: np.dtype) -> bool:
@@ -30,39 +30,25 @@ def range_for(dtype: np.dtype, given: Range | None) -> Range | None:
     return given
 
 
-def to_image(values: np.ndarray, given: Range | None, name: str, *, alone: bool = True) -> Image:
-    """Apply the range rules. Unless `alone`, the scale was judged over a folder or volume."""
+def to_image(values: np.ndarray, given: Range | None, name: str) -> Image:
+    """Put the values on 0..255. Whether they fill their range is for `check_filled` to judge."""
     used = range_for(values.dtype, given)
     if used is None:
         raise range_needed(name, values)
-    pixels = _levels(values, used, name)
-    if alone and is_faint(values, given) and not is_dark_eight_bit(pixels):
-        raise too_faint(name, peak(values), given)
-    return Image(drop_equal_channels(pixels), values.dtype, used, name)
+    if values.dtype == np.uint8 and given == (0, 1) and values.max() <= 1:
+        return Image(
+            drop_equal_channels(_levels(values > 0, used, name)), values.dtype, given, name
+        )
+    return Image(drop_equal_channels(_levels(values, used, name)), values.dtype, used, name)
 
 
-def is_faint(values: np.ndarray, given: Range | None) -> bool:
-    """Whether the values, not all zero, look as if they were on a smaller scale."""
-    if is_eight_bit(values.dtype):
-        return False
-    if given is None:
-        threshold = SIXTEEN_BIT[1] / 4
-    else:
-        smaller = [scale for scale in (1, 255) if 100 * scale <= given[1] - given[0]]
-        if not smaller:
-            return False
-        threshold = smaller[-1] * (1 + SMALL_OVERSHOOT)
-    # A few rows settle nearly every image, at a fraction of a pass.
-    return peak(values[::32]) < threshold and 0 < peak(values) < threshold
+def whole_levels(values: np.ndarray, used: Range) -> np.ndarray | None:
+    """The grey levels as uint8, if every value is a whole one."""
+    from fusionmetrics.images.kernels import to_whole_levels
 
-
-def is_dark_eight_bit(pixels: np.ndarray) -> bool:
-    """Whole levels, such as multiples of 257, show that faint values are on the right scale."""
-    return pixels.dtype == np.uint8 and bool(pixels.any())
-
-
-def peak(values: np.ndarray) -> float:
-    return max(float(values.max()), -float(values.min()))
+    whole = np.empty(values.shape, np.uint8)
+    gain = 255 / (used[1] - used[0])
+    return whole if to_whole_levels(_flat(values), used[0], gain, whole.ravel()) else None
 
 
 def range_needed(name: str, values: np.ndarray, *, scan: bool = False) -> InputError:
@@ -73,48 +59,32 @@ def range_needed(name: str, values: np.ndarray, *, scan: bool = False) -> InputE
     )
 
 
-def too_faint(name: str, highest: float, given: Range | None, *, scan: bool = False) -> InputError:
-    if given is None:
-        return InputError(
-            f"{name} is 16-bit but reaches only {highest:g}, under a quarter of 65535, as data "
-            "from 12- and 14-bit sensors does. Give the range with --data-range (data_range= in "
-            "Python): 4095 for 12 bits, 16383 for 14, or 65535 if it really is that dark."
-            + (OR_A_WINDOW if scan else "")
-        )
-    return _contradiction(name, f"reaches only {highest:g}", given)
-
-
-def _contradiction(name: str, finding: str, given: Range) -> InputError:
-    return InputError(
-        f"{name} {finding}, which contradicts the data range {range_text(given)}. Give the range "
-        "that it is on. Where the images differ, give one for each, such as --data-range "
-        "a=1,b=1,fused=65535, or data_range=(1, 1, 65535) in Python."
-    )
-
-
 def _levels(values: np.ndarray, used: Range, name: str) -> np.ndarray:
     if values.dtype == bool:
         return np.ascontiguousarray(values * np.uint8(255))
     if values.dtype == np.uint8:
         return _for_kernels(values, values.dtype)
-    from fusionmetrics.images.kernels import to_fractional_levels, to_whole_levels
+    from fusionmetrics.images.kernels import to_fractional_levels
 
-    # Three types cover all, so that few kernels are compiled.
-    dtype = next((t for t in (np.uint16, np.float32) if np.can_cast(values.dtype, t)), np.float64)
-    flat = _for_kernels(values, np.dtype(dtype)).ravel()
+    flat = _flat(values)
+    if (whole := whole_levels(flat, used)) is not None:
+        return whole.reshape(values.shape)
     low, gain = used[0], 255 / (used[1] - used[0])
-    whole = np.empty(values.shape, np.uint8)
-    if to_whole_levels(flat, low, gain, whole.ravel()):
-        return whole
     pixels = np.empty(values.shape, np.float32)
     # Float32 is twice as quick, but rounding `low` would shift a narrow range far from 0.
-    precision = (
-        np.float32 if dtype is not np.float64 and low == float(np.float32(low)) else np.float64
-    )
+    exact = flat.dtype != np.float64 and low == float(np.float32(low))
+    precision = np.float32 if exact else np.float64
     if to_fractional_levels(flat, precision(low), precision(gain), pixels.ravel()):
         return pixels
     _judge_overshoot(flat, used, name)
-    return whole if to_whole_levels(pixels.ravel(), 0.0, 1.0, whole.ravel()) else pixels
+    whole = whole_levels(pixels, EIGHT_BIT)
+    return pixels if whole is None else whole
+
+
+def _flat(values: np.ndarray) -> np.ndarray:
+    # Three types cover all, so that few kernels are compiled.
+    dtype = next((t for t in (np.uint16, np.float32) if np.can_cast(values.dtype, t)), np.float64)
+    return _for_kernels(values, np.dtype(dtype)).ravel()
 
 
 def _for_kernels(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -134,6 +104,10 @@ def _judge_overshoot(values: np.ndarray, used: Range, name: str) -> None:
         )
     finding = f"has values from {lowest:g} to {highest:g}"
     if max(used[0] - lowest, highest - used[1]) > SMALL_OVERSHOOT * (used[1] - used[0]):
-        raise _contradiction(name, finding, used)
+        raise InputError(
+            f"{name} {finding}, which contradicts the data range {range_text(used)}. Give the "
+            "range that it is on. Where the images differ, give one for each, such as "
+            "--data-range a=1,b=1,fused=65535, or data_range=(1, 1, 65535) in Python."
+        )
     message = f"{name} {finding}, a little outside the range {range_text(used)}: they were clipped."
     warnings.warn(message, InputWarning, stacklevel=2)

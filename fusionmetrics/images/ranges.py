@@ -28,7 +28,7 @@ def spread_range(data_range: DataRange, roles: Sequence[str]) -> list[Range | No
     if isinstance(data_range, Mapping):
         return [as_range(given) for given in by_role(data_range, roles, "data_range")]
     given = _plain(data_range)
-    if not isinstance(given, list) or _is_low_and_high(given, len(roles)):
+    if not is_for_each(given, len(roles)):
         return [as_range(given)] * len(roles)
     if len(given) != len(roles):
         raise InputError(
@@ -38,9 +38,16 @@ def spread_range(data_range: DataRange, roles: Sequence[str]) -> list[Range | No
     return [as_range(one) for one in given]
 
 
+def is_for_each(data_range: DataRange, images: int) -> bool:
+    """Whether it gives the images a range each, as against one for all."""
+    given = _plain(data_range)
+    is_list = isinstance(given, list) and not _is_low_and_high(given, images)
+    return is_list or isinstance(given, Mapping)
+
+
 def by_role(given: Mapping[str, Any], roles: Sequence[str], option: str) -> list[Any]:
     if unknown := [role for role in given if role not in (*ROLES, *roles)]:
-        raise InputError(f"{option} names {unknown[0]!r}. The images are: {', '.join(roles)}.")
+        raise InputError(f"{option} names {unknown[0]!r}. The images are: {', '.join(ROLES)}.")
     return [given.get(role) for role in roles]
 
 
@@ -56,13 +63,6 @@ def as_range(data_range: Any) -> Range | None:
             "or a (low, high) with low below high."
         )
     return float(ends[0]), float(ends[1])
-
-
-def result_range(
-    given: Range | None, of_sources: Sequence[Range | None], unsigned: bool
-) -> Range | None:
-    """Floats are fused to 16 bits, and their range of 0..1 cannot be meant for those integers."""
-    return None if unsigned and given and given[1] <= 1 and given in of_sources else given
 
 
 def range_text(data_range: Range) -> str:

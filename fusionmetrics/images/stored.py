@@ -1,5 +1,6 @@
 """A two-dimensional image in a file, known from the header and decoded on demand."""
 
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -10,10 +11,26 @@ import numpy as np
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.image import Image, Range, Size
-from fusionmetrics.images.levels import is_eight_bit, to_image
+from fusionmetrics.images.levels import is_eight_bit, range_for, to_image
 
 # Written into the volumes that we save: their values are grey levels already, and take no window.
 OUR_MARK = "fusionmetrics"
+
+
+@dataclass(frozen=True)
+class OpenedFile:
+    """A file as of one opening: the key under which work on a whole volume is remembered.
+
+    Time stamps alone can miss a rewrite, above all on Windows, so nothing that was remembered
+    serves a later opening. The `stamp` tells of changes since this one.
+    """
+
+    path: Path
+    opening: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    def stamp(self) -> tuple[int, ...]:
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,9 +54,13 @@ class StoredImage:
     grid
         In the patient's LPS millimetres: the first pixel, the step to the next row, and the step
         to the next column. NaN stands for what the file does not say.
+    unit
+        The unit of length in the file, by NIfTI's name for it.
+    padding
+        The values that mark pixels outside the scanned area. They are no data, and become black.
     """
 
-    path: Path
+    file: OpenedFile
     size: Size
     dtype: np.dtype
     decode: Callable[[], np.ndarray] = field(compare=False, repr=False)
@@ -50,6 +71,12 @@ class StoredImage:
     window: Range | None = None
     inverted: bool = False
     grid: np.ndarray | None = field(default=None, compare=False, repr=False)
+    unit: str = "mm"
+    padding: Range | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
 
     @property
     def name(self) -> str:
@@ -60,20 +87,32 @@ class StoredImage:
             return self.decode()
 
     def decoded_once(self) -> "StoredImage":
-        """The same stored, which keeps its values. A pickled copy reads the file again."""
+        """The same image, which keeps its values. A pickled copy reads the file again."""
         return replace(self, decode=_Remembered(self.decode))
 
-    def read(self, data_range: Range | None, window: Range | None, *, alone: bool = True) -> Image:
-        """The image through the window if there is one, else by the range rules."""
+    def measured_values(self) -> np.ndarray:
+        """The values without the padding."""
         values = self.values()
-        if window is None:
-            image = to_image(values, data_range, self.name, alone=alone)
+        return values[~_within(values, self.padding)] if self.padding else values
+
+    def read(self, data_range: Range | None, window: Range | None) -> Image:
+        """The image through the window if there is one, else on its range."""
+        stored = self.values()
+        used = window or range_for(stored.dtype, data_range)
+        if used and (window or self.padding):
+            values = stored.astype(np.float64)
+            if self.padding:
+                values[_within(stored, self.padding)] = used[self.inverted]
+            image = to_image(values.clip(*window) if window else values, used, self.name)
+            if is_eight_bit(stored.dtype) or not window:
+                image = replace(image, dtype=stored.dtype)  # which decides the depth of a result
         else:
-            shown = np.clip(values.astype(np.float64), *window)
-            image = to_image(shown, window, self.name, alone=False)
-            if is_eight_bit(values.dtype):
-                image = replace(image, dtype=values.dtype)  # so that it is fused to 8 bits
+            image = to_image(stored, data_range, self.name)
         return replace(image, pixels=255 - image.pixels) if self.inverted else image
+
+
+def _within(values: np.ndarray, ends: Range) -> np.ndarray:
+    return (values >= ends[0]) & (values <= ends[1])
 
 
 class _Remembered:

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 from command_line import call, refusal
-from scans import AFFINE, PATIENT, SERIES, nibabel, save_series, stack
+from scans import AFFINE, PATIENT, SERIES, in_units, nibabel, save_nifti, save_series, stack
 
 import fusionmetrics as fm
 
@@ -72,3 +72,53 @@ def test_without_the_extra_the_remedy_is_given(sources, monkeypatch):
     monkeypatch.delitem(sys.modules, "fusionmetrics.images.medical.dicom", raising=False)
     monkeypatch.setitem(sys.modules, "pydicom", None)
     assert "extra 'medical'" in refusal("score", *sources, sources[0])
+
+
+SHARED_WINDOW = ("--window", "155.5,511")
+SOURCES_HEADER = {"cal_min": -100, "cal_max": 410}
+
+
+@pytest.mark.parametrize(
+    ("values", "header", "options"),
+    [
+        (FUSED, SOURCES_HEADER, ()),
+        (in_units(FUSED), {}, SHARED_WINDOW),
+        (in_units(FUSED), SOURCES_HEADER, ()),
+        (FUSED / 255, {}, (*SHARED_WINDOW, "--data-range", "fused=1")),
+        (FUSED / 255, {}, (*SHARED_WINDOW, "--data-range", "1")),
+        (FUSED / 1.0, SOURCES_HEADER, ("--data-range", "fused=255")),
+        (FUSED / 1.0, {"cal_max": 255}, ()),
+    ],
+)
+def test_a_result_goes_through_the_window_once(values, header, options, sources, tmp_path):
+    result = save_nifti(tmp_path / "f.nii", values, **header)
+    out = call("score", *sources, result, "--metrics", "sd", "--format", "json", *options).out
+    assert json.loads(out)["mean"]["sd"] == pytest.approx(FUSED.std(axis=(1, 2)).mean())
+
+
+@pytest.mark.parametrize(("header", "options"), [({}, SHARED_WINDOW), (SOURCES_HEADER, ())])
+@pytest.mark.parametrize(
+    ("values", "fitting"),
+    [
+        (FUSED / 255, "fused=1"),
+        (FUSED / 127.5 - 1, "fused=-1,1"),
+        (FUSED.astype(np.int16), "fused=255"),
+        (FUSED.astype(np.uint16) * 257, "fused=65535"),
+    ],
+)
+def test_grey_levels_never_take_the_sources_window(
+    values, fitting, header, options, sources, tmp_path
+):
+    result = save_nifti(tmp_path / "f.nii", values, **header)
+    assert f"--data-range {fitting} " in refusal("score", *sources, result, *options)
+
+
+@pytest.mark.parametrize(("header", "options"), [({}, SHARED_WINDOW), (SOURCES_HEADER, ())])
+def test_a_normalised_source_does_not_take_a_window_in_other_units(
+    header, options, sources, tmp_path
+):
+    mri = save_nifti(tmp_path / "mri.nii", MRI / 255, **header)
+    arguments = "fuse", "max", sources[0], mri, "-o", tmp_path / "f.nii", *options
+    assert "--data-range b=1 " in refusal(*arguments)
+    assert call(*arguments, "--data-range", "b=1").status == 0
+    np.testing.assert_array_equal(nibabel.load(tmp_path / "f.nii").get_fdata().T / 257, FUSED)

@@ -13,6 +13,8 @@ from triples import KEYS, everything, photographs
 
 import fusionmetrics as fm
 from fusionmetrics import catalogue, profiles
+from fusionmetrics.errors import InputWarning
+from fusionmetrics.images import grey, load_image, result_notes
 from fusionmetrics.numerics import meyer
 
 A, B, F = photographs()
@@ -60,7 +62,7 @@ def test_names_are_forgiving():
     scores = fm.score(A, B, fused=F, metrics=["Q_AB/F", "CC", "MS-SSIM", "AG:Central", "Qabf"])
     assert list(scores) == ["qabf", "crr", "ms_ssim", "ag:central"]
     assert scores["CC"] == fm.cc(A, B, fused=F)
-    assert "ag" not in scores
+    assert "ag:kumar" not in scores
 
 
 @pytest.mark.parametrize(
@@ -136,11 +138,50 @@ def test_a_scorer_transforms_the_sources_once(monkeypatch):
     assert len(calls) == 2 + 3
 
 
-def test_a_scorer_is_safe_from_later_changes_to_its_sources():
+@pytest.mark.parametrize("memory", [0, 10**9])
+def test_a_scorer_is_safe_from_later_changes_to_its_sources(memory):
     buffer = A.copy()
-    scorer = fm.Scorer(buffer, B)
+    scorer = fm.Scorer(buffer, B, memory=memory)
     buffer[:] = 0
     assert dict(scorer(F)) == dict(fm.score(A, B, fused=F))
+
+
+@pytest.mark.parametrize(
+    ("fused", "note"),
+    [(np.full_like(F, 9), "is constant"), (A, "equals source A"), (B / 255, "equals source B")],
+)
+def test_a_result_that_is_no_fusion_is_noted_by_every_entry(fused, note):
+    for entry in (
+        lambda: fm.score(A, B, fused=fused, metrics="en", data_range=1),
+        lambda: fm.score([A, A], [B, B], fused=[F, fused], metrics="en", data_range=1),
+        lambda: fm.Scorer(A, B, metrics="en", data_range=1)(fused),
+        lambda: fm.qabf(A, B, fused=fused, data_range=1),
+    ):
+        with pytest.warns(InputWarning, match=note):
+            entry()
+    assert note in fm.Scorer(A, B, metrics="en", data_range=1).quietly(fused).notes[0]
+
+
+def test_what_is_noted():
+    a, b, flat, colour = map(load_image, (A, B, 0 * A, np.dstack([A, B, F])))
+    almost = A.copy()
+    almost[0, 0] ^= 1
+    assert (
+        result_notes(load_image(grey(colour.pixels)), [a, colour]) == result_notes(b, [a, b]) != []
+    )
+    assert not result_notes(load_image(almost), [a, b])
+    assert not result_notes(a, [a, b], may_equal_source=True)
+    assert not result_notes(a, [a, a])
+    assert not result_notes(flat, [flat, flat])
+
+
+def test_a_result_file_of_another_scene_is_refused_unless_trusted(tmp_path):
+    path = tmp_path / "mirrored.png"
+    Image.fromarray(F[:, ::-1]).save(path)
+    with pytest.raises(fm.InputError, match="mirrored left to right"):
+        fm.score(A, B, fused=path, metrics="qabf")
+    trusted = fm.score(A, B, fused=path, metrics="qabf", trust_results=True)
+    assert trusted["qabf"] == fm.qabf(A, B, fused=F[:, ::-1])
 
 
 def standard_scores(_=None):

@@ -1,36 +1,53 @@
 """PNG, JPEG, BMP, GIF, WebP and PNM, through Pillow and round its traps."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import PIL.Image
 import PIL.ImageFile
+import PIL.PngImagePlugin
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.arrays import without_alpha
-from fusionmetrics.images.stored import StoredImage, upright, upright_size
+from fusionmetrics.images.stored import OpenedFile, StoredImage, upright, upright_size
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "WEBP")
 ORIENTATION_TAG = 0x0112
+PNG_SIGNATURE_LENGTH = 8
+PNG_CHUNK_FRAME = 12  # bytes of length, kind and checksum
 
 _settings_lock = threading.Lock()
 
 
 def stored_images(path: Path) -> list[StoredImage]:
     with _open(path) as picture:
+        if picture.format != "MPO" and getattr(picture, "is_animated", False):
+            raise InputError(f"{path} is an animation. Save each frame as a file of its own.")
         orientation = _orientation(picture)
         size = upright_size(picture.height, picture.width, orientation)
         lossy = picture.format in ("JPEG", "MPO") or (
             picture.format == "WEBP" and b"VP8L" not in path.read_bytes()
         )
         decode, turned = partial(_decode, path), orientation != 1
-        return [StoredImage(path, size, _dtype(picture), decode, lossy=lossy, turned=turned)]
+        dtype = _dtype(picture)
+    return [StoredImage(OpenedFile(path), size, dtype, decode, lossy=lossy, turned=turned)]
+
+
+def check_not_turned_by_hand(picture: PIL.Image.Image, name: str) -> None:
+    """Pillow copies the orientation tag to each image made from another, turned or not."""
+    if picture.format is None and _orientation(picture) in range(2, 9):
+        raise InputError(
+            f"{name} was changed after it was opened, and still has an EXIF tag that says to turn "
+            "it, so it may be upright already. If it is, give np.asarray(image). If it is not, "
+            "give PIL.ImageOps.exif_transpose(image), or the path."
+        )
 
 
 def picture_values(picture: PIL.Image.Image) -> np.ndarray:
@@ -108,6 +125,21 @@ def _dtype(picture: PIL.Image.Image) -> np.dtype:
     return np.dtype({"1": bool, "I": np.int32, "F": np.float32}.get(picture.mode, np.uint8))
 
 
-def _orientation(picture: PIL.Image.Image) -> int:
+def _orientation(picture: Any) -> int:
+    if picture.format == "PNG" and picture.tile:
+        picture.info.update(_png_metadata(picture.fp))
     # The PNG class's own getexif would decode the whole image.
     return PIL.Image.Image.getexif(picture).get(ORIENTATION_TAG, 1)
+
+
+def _png_metadata(file: IO[bytes]) -> dict[Any, Any]:
+    """Pillow sees the chunks that follow the pixels only once it has decoded those."""
+    chunks = PIL.PngImagePlugin.PngStream(file)
+    start, end, kind = PNG_SIGNATURE_LENGTH, file.seek(0, os.SEEK_END), b""
+    while start + PNG_CHUNK_FRAME <= end and kind != b"IEND":
+        file.seek(start)
+        kind, position, length = chunks.read()
+        if kind in (b"eXIf", b"tEXt", b"zTXt", b"iTXt"):
+            chunks.call(kind, position, length)
+        start += PNG_CHUNK_FRAME + length
+    return chunks.im_info

@@ -13,6 +13,7 @@ from fusionmetrics.images.stored import StoredImage
 TOLERANCE = 0.1
 # NIfTI counts x and y the other way from DICOM.
 RAS_TO_LPS = np.array([-1.0, -1.0, 1.0])
+MILLIMETRES = {"meter": 1000.0, "mm": 1.0, "micron": 0.001}
 
 
 def check_grids(

@@ -14,8 +14,11 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured
 
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.medical.grids import RAS_TO_LPS
-from fusionmetrics.images.stored import OUR_MARK, StoredImage
+from fusionmetrics.images.medical.grids import MILLIMETRES, RAS_TO_LPS
+from fusionmetrics.images.stored import OUR_MARK, OpenedFile, StoredImage
+
+# The low three bits of xyzt_units. Where they say nothing, millimetres are the custom.
+UNITS = {1: "meter", 3: "micron"}
 
 _unpacking = threading.Lock()
 
@@ -35,24 +38,27 @@ def stored_images(path: Path) -> list[StoredImage]:
     if dtype.kind == "c":
         raise InputError(f"{path} holds complex values. Save their magnitude.")
     low, high = float(header["cal_min"]), float(header["cal_max"])
-    across, down, through, origin = volume.affine[:3].T * RAS_TO_LPS
+    unit = UNITS.get(int(header["xyzt_units"]) % 8, "mm")
+    across, down, through, origin = volume.affine[:3].T * RAS_TO_LPS * MILLIMETRES[unit]
+    file = OpenedFile(path)
     return [
         StoredImage(
-            path,
+            file,
             (rows, columns),
             dtype if rescale == (1, 0) else np.dtype(np.float64),
-            partial(_decode, path, stored.offset, stored.dtype, (rows, columns), index, *rescale),
+            partial(_decode, file, stored.offset, stored.dtype, (rows, columns), index, *rescale),
             index if count > 1 else None,
             scan=header["descrip"].item() != OUR_MARK.encode(),
             window=(low, high) if low < high else None,
             grid=np.array([origin + index * through, down, across]),
+            unit=unit,
         )
         for index in range(count)
     ]
 
 
 def _decode(
-    path: Path,
+    file: OpenedFile,
     offset: int,
     dtype: np.dtype,
     size: tuple[int, int],
@@ -62,13 +68,13 @@ def _decode(
 ) -> np.ndarray:
     count = size[0] * size[1]
     start = offset + index * count * dtype.itemsize
-    if path.suffix.lower() == ".gz":
+    if file.path.suffix.lower() == ".gz":
         with _unpacking:
-            file = _unpacked(path, path.stat().st_ctime_ns).file
-            file.seek(start)
-            values = np.frombuffer(file.read(count * dtype.itemsize), dtype)
+            copy = _unpacked(file, file.stamp()).file
+            copy.seek(start)
+            values = np.frombuffer(copy.read(count * dtype.itemsize), dtype)
     else:
-        values = np.fromfile(path, dtype, count, offset=start)
+        values = np.fromfile(file.path, dtype, count, offset=start)
     values = values.reshape(size)
     if dtype.names:
         return structured_to_unstructured(values)[..., :3]
@@ -86,5 +92,5 @@ class _Unpacked:
 
 
 @lru_cache(maxsize=64)
-def _unpacked(path: Path, changed_at: int) -> _Unpacked:
-    return _Unpacked(path)
+def _unpacked(file: OpenedFile, stamp: object) -> _Unpacked:
+    return _Unpacked(file.path)

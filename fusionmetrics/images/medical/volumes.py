@@ -9,7 +9,7 @@ import numpy as np
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.formats import NIFTI_SUFFIXES, TIFF_SUFFIXES
-from fusionmetrics.images.medical.grids import RAS_TO_LPS
+from fusionmetrics.images.medical.grids import MILLIMETRES, RAS_TO_LPS
 from fusionmetrics.images.stored import OUR_MARK, StoredImage, reading
 
 VOLUME_SUFFIXES = (*NIFTI_SUFFIXES, *TIFF_SUFFIXES)
@@ -51,7 +51,7 @@ def _nifti(path: Path, slices: Sequence[np.ndarray], like: Sequence[StoredImage]
             "Name a .tif file or a folder instead."
         )
     volume = nibabel.Nifti1Image(np.stack(slices).T, affine)
-    volume.header.set_xyzt_units("mm")
+    volume.header.set_xyzt_units(like[0].unit)
     volume.header["descrip"] = OUR_MARK.encode()
     return volume.to_bytes()
 
@@ -66,5 +66,6 @@ def _affine(like: Sequence[StoredImage]) -> np.ndarray | None:
         if (np.abs(steps - through) > EVEN_SPACING_MM).any():
             return None
         known = (np.array([across, down, through, origin]) * RAS_TO_LPS).T
+        known /= MILLIMETRES[like[0].unit]
         affine[:3] = np.where(np.isnan(known), affine[:3], known)
     return affine

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.image import Range
-from fusionmetrics.images.levels import is_eight_bit
 from fusionmetrics.images.ranges import by_role
-from fusionmetrics.images.stored import StoredImage
+from fusionmetrics.images.scales import Scale
 
 Window = Sequence[float] | Mapping[str, Sequence[float] | None] | None
 
@@ -22,20 +21,11 @@ def centre_and_width(window: Range) -> tuple[float, float]:
     return window[0] + width / 2, width
 
 
-def spread_window(window: Window, roles: Sequence[str]) -> list[Range | None]:
-    """The values that each role's (centre, width) spans."""
-    each = (
-        by_role(window, roles, "window") if isinstance(window, Mapping) else [window] * len(roles)
-    )
-    return [None if given is None else _checked(given) for given in each]
-
-
-def own_window(slices: Sequence[StoredImage], data_range: Range | None) -> Range | None:
-    """One window for a volume, spanning those of its slices, unless a given range replaces it."""
-    windows = [stored.window for stored in slices if stored.window]
-    if not windows or (data_range and not is_eight_bit(slices[0].dtype)):
-        return None
-    return min(low for low, _ in windows), max(high for _, high in windows)
+def asked_window(window: Window, role: str) -> Scale:
+    """What the user's (centre, width), or mapping from role to that, says of one role."""
+    own = isinstance(window, Mapping)
+    given = by_role(window, [role], "window")[0] if isinstance(window, Mapping) else window
+    return Scale(role, None if given is None else _checked(given), own, is_window=True)
 
 
 def _checked(given: Sequence[float]) -> Range:

@@ -3,6 +3,7 @@
 import gzip
 import pickle
 
+import imagecodecs
 import numpy as np
 import pytest
 from pictures import save, scene
@@ -21,9 +22,13 @@ from scans import (
 from fusionmetrics.benchmark.pairing import ReadOptions, find_results, pair_sources, read_dataset
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import load_image
+from fusionmetrics.images.formats import open_images
+from fusionmetrics.images.medical.volumes import encode_volume
+from fusionmetrics.images.stored import OpenedFile
 
 PLAIN, WINDOWED = ReadOptions(), ReadOptions(window=tuple(WINDOW.values()))
 CT, MRI = stack(1, 5), stack(2, 5)
+CORONAL = {"ImageOrientationPatient": [1, 0, 0, 0, 0, -1]}
 
 
 def levels(dataset, role="a"):
@@ -159,6 +164,10 @@ def test_other_grids_are_refused_even_with_fit(make, message, tmp_path, mri):
             lambda p: save_series(p, CT, tags_of=lambda i: {"SeriesInstanceUID": f"1.{i % 2}"}),
             "more than one DICOM series",
         ),
+        (
+            lambda p: save_series(p, CT, tags_of=lambda i: CORONAL if i == 2 else {}),
+            "mixed orientations.*IM0003",
+        ),
         (lambda p: save_nifti(p / "x.nii", np.stack([CT, CT])), "several volumes"),
     ],
 )
@@ -210,3 +219,105 @@ def test_results_come_as_volumes_or_as_slices(tmp_path, mri):
     save(tmp_path / "results/slices/p1_0.png", CT[0])
     with pytest.raises(InputError, match="numbers slices from 0"):
         find_results(tmp_path / "results", dataset, WINDOWED)
+
+
+@pytest.mark.parametrize("name", ["ct.nii", "ct.nii.gz"])
+def test_a_rewritten_volume_is_new_though_its_time_stamps_are_not(name, tmp_path, mri, monkeypatch):
+    monkeypatch.setattr(OpenedFile, "stamp", lambda file: ())
+    digests = set()
+    for volume in (CT, MRI):
+        dataset = pair_sources(save_nifti(tmp_path / name, volume), mri, PLAIN)
+        np.testing.assert_array_equal(levels(dataset), volume)
+        digests.add(dataset.pairs[0].a.digest())
+    assert len(digests) == 2
+
+
+def spect(path, step, x=-10):
+    detector = pydicom.Dataset()
+    detector.ImagePositionPatient = [x, -20, -3 if step > 0 else 5]
+    detector.ImageOrientationPatient = [1, 0, 0, 0, 1, 0]
+    tags = {
+        "SpacingBetweenSlices": step,
+        "SliceVector": [1, 2, 3, 4, 5],
+        "PixelSpacing": [0.75, 0.5],
+    }
+    frames = CT if step > 0 else CT[::-1]
+    return save_dicom(path, frames, DetectorInformationSequence=[detector], **tags)
+
+
+@pytest.mark.parametrize("step", [2, -2])
+def test_spect_slices_lie_where_the_detector_says(step, tmp_path, mri):
+    dataset = pair_sources(spect(tmp_path / "nm.dcm", step), mri, PLAIN)
+    np.testing.assert_array_equal(levels(dataset), CT)
+    written = encode_volume(tmp_path / "f.nii", list(CT), [pair.a.stored for pair in dataset.pairs])
+    np.testing.assert_allclose(nibabel.Nifti1Image.from_bytes(written).affine, AFFINE)
+    with pytest.raises(InputError, match="differ by 3 mm"):
+        pair_sources(spect(tmp_path / "nm.dcm", step, x=-7), mri, PLAIN)
+
+
+@pytest.mark.parametrize(("unit", "per_mm"), [("micron", 1000), ("meter", 0.001)])
+def test_nifti_keeps_its_unit_and_is_compared_in_millimetres(unit, per_mm, tmp_path, mri):
+    affine = np.diag([per_mm] * 3 + [1]) @ AFFINE
+    code = nibabel.nifti1.unit_codes.code[unit]
+    dataset = pair_sources(save_nifti(tmp_path / "x.nii", CT, affine, xyzt_units=code), mri, PLAIN)
+    content = encode_volume(tmp_path / "f.nii", list(CT), [pair.a.stored for pair in dataset.pairs])
+    written = nibabel.Nifti1Image.from_bytes(content)
+    assert written.header.get_xyzt_units()[0] == unit
+    np.testing.assert_allclose(written.affine, affine, rtol=1e-6)
+
+
+@pytest.mark.parametrize(("bits", "widen"), [(8, 1), (16, 257)])
+def test_a_palette_has_the_depth_that_its_descriptor_says(bits, widen, tmp_path):
+    palette = np.random.default_rng(0).integers(0, 256, (256, 3))
+    tags = {}
+    for colour, entries in zip(("Red", "Green", "Blue"), palette.T, strict=True):
+        tags[f"{colour}PaletteColorLookupTableDescriptor"] = [256, 0, bits]
+        tags[f"{colour}PaletteColorLookupTableData"] = (entries * widen).astype("<u2").tobytes()
+    path = save_dicom(tmp_path / "x.dcm", CT[0], "PALETTE COLOR", **tags)
+    np.testing.assert_array_equal(load_image(path).pixels, palette[CT[0]])
+
+
+@pytest.mark.parametrize("padding", [-2000, 30000])
+def test_padding_is_black_and_no_data(padding, tmp_path):
+    stored, expected = in_units(CT[0]) + 1024, CT[0].copy()
+    stored[:9], expected[:9] = padding, 0
+    path = save_dicom(tmp_path / "x.dcm", stored, RescaleIntercept=-1024, **WINDOW)
+    file = pydicom.dcmread(path)
+    file.add_new("PixelPaddingValue", "SS", padding)
+    file.save_as(path)
+    for data_range in (None, (-100, 410)):
+        np.testing.assert_array_equal(load_image(path, data_range).pixels, expected)
+
+
+def test_a_sigmoid_window_is_not_applied_as_a_linear_one(tmp_path, mri):
+    with pytest.raises(InputError, match="no linear window"):
+        pair_sources(save_series(tmp_path / "ct", CT, VOILUTFunction="SIGMOID"), mri, PLAIN)
+
+
+def lossless_jpeg(frame):
+    return imagecodecs.jpeg8_encode(frame, lossless=True, bitspersample=16)
+
+
+@pytest.mark.parametrize(
+    ("syntax", "encode", "offset", "error"),
+    [
+        ("JPEGLosslessSV1", lossless_jpeg, 0, 0),
+        ("JPEGLossless", lossless_jpeg, -1000, 0),
+        ("JPEGLSLossless", imagecodecs.jpegls_encode, 0, 0),
+        ("JPEGLSLossless", imagecodecs.jpegls_encode, -1000, 0),
+        ("JPEGExtended12Bit", lambda x: imagecodecs.jpeg8_encode(x, 100, bitspersample=12), 0, 2),
+        ("JPEG2000Lossless", lambda x: imagecodecs.jpeg2k_encode(x, codecformat="j2k"), 0, 0),
+        ("DeflatedExplicitVRLittleEndian", None, 0, 0),
+    ],
+)
+def test_compressed_dicom(syntax, encode, offset, error, tmp_path):
+    values = (CT.astype(int) * 16 + offset).astype(np.int16 if offset else np.uint16)
+    path = save_dicom(tmp_path / "x.dcm", values)
+    file = pydicom.dcmread(path)
+    file.file_meta.TransferSyntaxUID = getattr(pydicom.uid, syntax)
+    if encode:
+        frames = [bytes(encode(frame)) for frame in values.view(np.uint16)]
+        file.PixelData = pydicom.encaps.encapsulate(frames)
+    file.save_as(path)
+    decoded = np.stack([one.values() for one in open_images(path)])
+    np.testing.assert_allclose(decoded.astype(int), values, atol=error, rtol=0)

@@ -67,6 +67,31 @@ def test_tensors():
     assert (batch_size(tensor), batch_size(GREY), batch_size("x.png")) == (1, None, None)
 
 
+def test_four_grey_images_are_not_taken_for_one_with_alpha():
+    import torch
+
+    for last in (GREY, 0 * GREY):
+        batch = np.stack([GREY, GREY[::-1], 255 - GREY, last])
+        for x in (batch, torch.tensor(batch)):
+            with pytest.raises(InputError, match=r"four grey images.*x\[:, None\]"):
+                load_image(x)
+    opaque = np.dstack([COLOUR, np.full_like(GREY, 255)]).transpose(2, 0, 1)
+    assert_is(load_image(opaque), COLOUR)
+
+
+@pytest.mark.filterwarnings("ignore:.*MaskedTensor")
+def test_masked_pixels_are_refused():
+    import torch
+
+    def as_tensor(values, hidden):
+        return torch.masked.masked_tensor(torch.tensor(values / 1.0), torch.tensor(~hidden))
+
+    for mask in (np.ma.MaskedArray, as_tensor):
+        with pytest.raises(InputError, match="masked pixels"):
+            load_image(mask(GREY, GREY > 200), 255)
+        assert_is(load_image(mask(GREY, GREY < 0), 255), GREY)
+
+
 def test_a_grey_array_is_not_copied():
     assert load_image(GREY).pixels is GREY
 
@@ -92,7 +117,7 @@ def test_sixteen_bits_need_a_quarter_of_the_scale():
     with pytest.raises(InputError, match=r"reaches only 16383.*--data-range"):
         load_image(values)
     assert load_image(values, 65535).pixels.max() == pytest.approx(63.747, abs=1e-3)
-    values[-1, -1] += 1
+    values[:4] = 32767
     assert load_image(values).range == (0, 65535)
 
 
@@ -106,7 +131,6 @@ def test_sixteen_bits_need_a_quarter_of_the_scale():
         (GREY / 127.5 - 1, 1, "contradicts"),
         (GREY / 255, 255, "contradicts"),
         (GREY / 255, 1e9, "contradicts"),
-        (GREY.astype(float), 65535, "contradicts"),
         (GREY.astype(np.uint16) * 64, 4095, "contradicts"),
         (np.where(GREY[-1, -1] == GREY, np.nan, GREY), 255, "NaN or infinite"),
         (np.where(GREY[-1, -1] == GREY, np.inf, GREY), 255, "NaN or infinite"),

@@ -84,6 +84,84 @@ def test_channels_are_not_taken_for_slices(tmp_path):
         open_images(path)
 
 
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [
+        ((4, 48, 64), {"photometric": "minisblack", "planarconfig": "separate"}),
+        ((48, 64, 3), {"photometric": "minisblack", "planarconfig": "contig"}),
+        ((48, 64, 2), {"photometric": "minisblack", "extrasamples": ["unspecified"]}),
+        ((4, 48, 64), {"photometric": "rgb", "planarconfig": "separate"}),
+    ],
+)
+def test_bands_are_not_taken_for_colours(shape, options, tmp_path):
+    path = save(tmp_path / "x.tif", np.resize(COLOUR, shape), **options)
+    with pytest.raises(InputError, match="Save each band"):
+        load_image(path)
+
+
+@pytest.mark.parametrize("flavour", [{"imagej": True}, {"ome": True}, {}])
+def test_time_by_depth_is_refused(flavour, tmp_path):
+    options = {"metadata": {"axes": "TZYX"}, "photometric": "minisblack", **flavour}
+    with pytest.raises(InputError, match="several volumes"):
+        open_images(save(tmp_path / "x.tif", np.resize(GREY, (2, 5, 48, 64)), **options))
+    assert (
+        len(open_images(save(tmp_path / "x.tif", np.resize(GREY, (1, 5, 48, 64)), **options))) == 5
+    )
+
+
+@pytest.mark.parametrize("flavour", [{"imagej": True, "byteorder": ">"}, {}])
+def test_a_stack_with_one_header_has_all_its_slices(flavour, tmp_path):
+    volume = np.stack([scene(seed).astype(np.uint16) * 200 for seed in range(5)])
+    path = save(tmp_path / "x.tif", volume, truncate=True, metadata={"axes": "ZYX"}, **flavour)
+    np.testing.assert_array_equal([one.values() for one in open_images(path)], volume)
+    path.write_bytes(path.read_bytes()[:-7000])
+    with pytest.raises(InputError, match="truncated"):
+        open_images(path)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_ycbcr_is_read_as_rgb(orientation, tmp_path):
+    stored = np.asarray(PIL.Image.fromarray(COLOUR).convert("YCbCr"))
+    tag = {"extratags": [(0x0112, "H", 1, orientation)]}
+    path = save(
+        tmp_path / "x.tif",
+        stored,
+        photometric="ycbcr",
+        subsampling=(1, 1),
+        compression="lzw",
+        **tag,
+    )
+    expected = load_image(save(tmp_path / "rgb.tif", COLOUR, **tag)).pixels
+    np.testing.assert_allclose(load_image(path).pixels.astype(int), expected, atol=3)
+
+
+def test_an_orientation_after_the_pixels_counts(tmp_path):
+    content = save(tmp_path / "x.png", np.rot90(GREY)).read_bytes()
+    exif = PIL.Image.Exif()
+    exif[0x0112] = 6
+    chunk = b"eXIf" + exif.tobytes().removeprefix(b"Exif\0\0")
+    framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    (tmp_path / "x.png").write_bytes(content[:-12] + framed + content[-12:])
+    assert open_images(tmp_path / "x.png")[0].size == GREY.shape
+    np.testing.assert_array_equal(load_image(tmp_path / "x.png").pixels, GREY)
+
+
+def test_a_picture_is_never_turned_twice(tmp_path):
+    with PIL.Image.open(save_as("EXIF-rotated PNG", tmp_path, GREY)) as picture:
+        for changed in (picture.rotate(-90, expand=True), picture.convert("RGB")):
+            with pytest.raises(InputError, match="exif_transpose"):
+                load_image(changed)
+        for plain in (picture, PIL.ImageOps.exif_transpose(picture.convert("RGB"))):
+            np.testing.assert_array_equal(load_image(plain).pixels, GREY)
+
+
+@pytest.mark.parametrize("name", ["x.gif", "x.png", "x.webp"])
+def test_an_animation_is_not_taken_for_its_first_frame(name, tmp_path):
+    second = PIL.Image.fromarray(255 - GREY)
+    with pytest.raises(InputError, match="animation"):
+        load_image(save(tmp_path / name, GREY, save_all=True, append_images=[second]))
+
+
 def test_a_volume_is_not_taken_for_its_first_slice(tmp_path):
     with pytest.raises(InputError, match="volume of 5 slices"):
         load_image(save(tmp_path / "x.tif", np.stack([GREY] * 5)))
