@@ -63,7 +63,7 @@ def _open_built_in(
     from natsort import natsorted
 
     from fusionmetrics.benchmark.pairing import Row, build_dataset
-    from fusionmetrics.benchmark.pairing.building import choose_split
+    from fusionmetrics.benchmark.pairing.rows import choose_split
 
     name, folder = declared.name, declared.folder
     rows = [

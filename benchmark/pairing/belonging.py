@@ -9,7 +9,7 @@ from statistics import median_low
 import numpy as np
 
 from fusionmetrics._support.threads import thread_map
-from fusionmetrics.benchmark.pairing.naming import words
+from fusionmetrics.benchmark.pairing.names import words
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ImageRef, Pair, Results
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import Image
@@ -97,7 +97,7 @@ def _sample(pairs: Sequence[Pair], images: dict[str, ImageRef]) -> list[Pair]:
 
     def kind(pair: Pair) -> object:
         files = pair.a, pair.b, images[pair.id]
-        return tuple((file.fit is None, getattr(file.plane, "turned", False)) for file in files)
+        return tuple((file.fit is None, file.stored.turned) for file in files)
 
     of_each_kind = {kind(pair): pair for pair in (*pairs, *spread)}
     return list({pair.id: pair for pair in (*spread, *of_each_kind.values())}.values())

@@ -4,11 +4,17 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from fusionmetrics.benchmark.pairing.naming import Entry, caseless, words
+from fusionmetrics.benchmark.pairing.names import NamedFile, caseless, words
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.formats import NIFTI_SUFFIXES, TIFF_SUFFIXES, format_of, open_planes
-from fusionmetrics.images.planes import Plane, reading
-from fusionmetrics.images.sizes import check_limit
+from fusionmetrics.images.formats import (
+    NIFTI_SUFFIXES,
+    TIFF_SUFFIXES,
+    format_of,
+    is_series,
+    open_images,
+    open_series,
+)
+from fusionmetrics.images.stored import StoredImage, reading
 
 PNM_SUFFIXES = (".pgm", ".ppm", ".pbm", ".pnm", ".pfm")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".jfif", ".bmp", ".gif", ".webp", *PNM_SUFFIXES)
@@ -27,7 +33,7 @@ SPLITS = {
 MAX_DEPTH = 4
 
 
-def list_entries(folder: Path, depth: int = MAX_DEPTH) -> list[Entry]:
+def list_files(folder: Path, depth: int = MAX_DEPTH) -> list[NamedFile]:
     """Everything down to `depth` subfolders. One called train or test sets the split."""
     return list(_walk(folder, "", "", depth))
 
@@ -40,22 +46,21 @@ def is_single(path: Path) -> bool:
     """Whether a path is one image or volume, as against a folder of them."""
     if not path.exists():
         raise InputError(f"There is no file or folder {path}. Check the path.")
-    return not path.is_dir() or _is_series(_dicom_files(_children(path)))
+    return not path.is_dir() or is_series(_dicom_files(_children(path)))
 
 
-def open_volume(path: Path, max_pixels: int) -> list[Plane]:
+def holds_images(folder: Path) -> bool:
+    return any(_walk(folder, "", "", depth=2))
+
+
+def open_volume(path: Path, max_pixels: int) -> list[StoredImage]:
     """The slices of a file or of a folder with a DICOM series. An ordinary image has one."""
     path = path.absolute()  # workers may start in another folder
     if not path.is_dir():
-        return open_planes(path, max_pixels)
-    files = _dicom_files(_children(path))
-    if not files:
-        raise InputError(f"{path} is a folder with no DICOM series in it. Give an image file here.")
-    with reading(path):
-        from fusionmetrics.images.formats.dicom import series
-    planes = series(files)
-    check_limit(str(path), planes[0].size, max_pixels)
-    return planes
+        return open_images(path, max_pixels)
+    if files := _dicom_files(_children(path)):
+        return open_series(files, max_pixels)
+    raise InputError(f"{path} is a folder with no DICOM series in it. Give an image file here.")
 
 
 def stem(name: str) -> str:
@@ -78,17 +83,17 @@ def split_named(name: str) -> str:
     return next((SPLITS[word] for word in words(name) if word in SPLITS), "")
 
 
-def _walk(folder: Path, prefix: str, split: str, depth: int) -> Iterator[Entry]:
+def _walk(folder: Path, prefix: str, split: str, depth: int) -> Iterator[NamedFile]:
     children = _children(folder)
     dicom_files = _dicom_files(children)
-    if _is_series(dicom_files):
-        yield Entry(prefix.rstrip("/") or own_name(folder), folder, split)
+    if is_series(dicom_files):
+        yield NamedFile(prefix.rstrip("/") or own_name(folder), folder, split)
         return
-    yield from (Entry(prefix + stem(path.name), path, split) for path in dicom_files)
+    yield from (NamedFile(prefix + stem(path.name), path, split) for path in dicom_files)
     for child in children:
         if not child.is_dir():
             if child.name.lower().endswith(SUFFIXES):
-                yield Entry(prefix + stem(child.name), Path(child), split)
+                yield NamedFile(prefix + stem(child.name), Path(child), split)
         elif depth and child.name.lower() in SPLITS:
             yield from _walk(Path(child), prefix, SPLITS[child.name.lower()], depth - 1)
         elif depth:
@@ -112,11 +117,3 @@ def _is_dicom(file: os.DirEntry[str]) -> bool:
     # Scanners write names such as IM0001 or 1.2.840.113619.2, with no real extension.
     has_extension = "." in name and name.rpartition(".")[2].isalpha()
     return not has_extension and format_of(Path(file)) == "dicom"
-
-
-def _is_series(files: list[Path]) -> bool:
-    if len(files) < 2:
-        return False
-    with reading(files[0]):
-        from fusionmetrics.images.formats.dicom import are_one_series
-    return are_one_series(files)

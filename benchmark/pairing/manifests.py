@@ -2,13 +2,13 @@
 
 import csv
 import io
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from fusionmetrics._support.names import fold
-from fusionmetrics.benchmark.pairing.building import Row
+from fusionmetrics._support.names import fold, listed
 from fusionmetrics.benchmark.pairing.listing import usual_split
-from fusionmetrics.benchmark.pairing.naming import ROLE_OF_WORD, Entry, caseless
+from fusionmetrics.benchmark.pairing.names import ROLE_OF_WORD, NamedFile, caseless
+from fusionmetrics.benchmark.pairing.rows import Row
 from fusionmetrics.benchmark.pairing.sources import single_row
 from fusionmetrics.errors import InputError
 
@@ -20,8 +20,11 @@ COLUMNS = {
     "method": "method",
     "sourcea": "a",
     "sourceb": "b",
+    **dict.fromkeys(("c", "sourcec"), "c"),
     **ROLE_OF_WORD,
 }
+#: The cells of each row by column, under the number of its line.
+Records = dict[int, dict[str, str]]
 
 
 def manifest_at(path: Path) -> Path | None:
@@ -31,44 +34,82 @@ def manifest_at(path: Path) -> Path | None:
     return path if path.suffix.lower() in (".csv", ".tsv", ".txt") else None
 
 
-def source_rows(manifest: Path) -> list[Row]:
-    """Columns a and b hold paths; pair, group and split are optional."""
-    files = _Files(manifest)
+def source_rows(manifest: Path) -> tuple[list[Row], list[str]]:
+    """Rows and notes. Columns a and b hold paths; pair, group and split are optional."""
+    records, notes = _records(manifest, needed=("a", "b"), filled_or_empty=("group", "split"))
+    if any(cells.get("c") for cells in records.values()):
+        raise InputError(
+            f"The column c of {manifest} is a third source. Only two sources can be fused and "
+            "scored. To use a and b alone, delete the other sources' columns."
+        )
+    paths = _Files(manifest).find(records, "ab")
     rows: dict[tuple[str, str], Row] = {}
-    for line, cells in _records(manifest, ("a", "b")):
-        a, b = files.find(cells["a"], line), files.find(cells["b"], line)
+    repeats = []
+    for line, cells in records.items():
+        pair_id = cells.get("pair") or single_row(*paths[line]).id
         split = usual_split(cells.get("split", ""))
-        pair_id = cells.get("pair") or single_row(a, b).id
-        row = Row(pair_id, cells.get("group", ""), split, a, b)
+        row = Row(pair_id, cells.get("group", ""), split, *paths[line])
         if rows.setdefault((row.split, row.id), row) is not row:
+            repeats.append(f"{row.id!r} (line {line})")
+    if repeats:
+        raise InputError(
+            f"{manifest} repeats the pair {listed(repeats)}. "
+            "Give each row its own name in the column pair."
+        )
+    return list(rows.values()), notes
+
+
+def result_files(manifest: Path) -> tuple[dict[str, list[NamedFile]], list[str]]:
+    """Each method's files, and notes, from the columns pair, fused and, optionally, method."""
+    records, notes = _records(manifest, needed=("pair", "fused"), filled_or_empty=("method",))
+    paths = _Files(manifest).find(records, ["fused"])
+    methods: dict[str, list[NamedFile]] = {}
+    for line, cells in records.items():
+        file = NamedFile(cells["pair"], paths[line][0])
+        methods.setdefault(cells.get("method", ""), []).append(file)
+    return methods, notes
+
+
+def _records(
+    manifest: Path, needed: Sequence[str], filled_or_empty: Sequence[str]
+) -> tuple[Records, list[str]]:
+    """The rows below the heading, and a note of the columns that mean nothing to us."""
+    heading, rows = _table(manifest, needed)
+    places = _column_places(manifest, heading)
+    records = {
+        line: {name: cells[place] for name, place in places.items() if place < len(cells)}
+        for line, cells in rows
+    }
+    if not records:
+        raise InputError(f"{manifest} has no rows below its heading. Add one for each pair.")
+    for column in (*needed, *filled_or_empty):
+        blank = [line for line, cells in records.items() if not cells.get(column)]
+        if blank and (column in needed or len(blank) < len(records)):
             raise InputError(
-                f"Line {line} of {manifest} repeats the pair {row.id!r}. "
-                "Give each row its own name in the column pair."
+                f"{manifest} has nothing in the column {column} on line {listed(blank)}. Fill it "
+                "in on every row; merged cells are saved on their first row only."
             )
-    return list(rows.values())
+    filled = {place for _, cells in rows for place, cell in enumerate(cells) if cell}
+    titles = dict(enumerate(heading))
+    unknown = [titles.get(n) or f"column {n + 1}" for n in sorted(filled - set(places.values()))]
+    note = (
+        f"Left out, as unknown columns of {manifest.name}: {listed(unknown)}. "
+        f"The columns are called {listed(dict.fromkeys(('pair', *needed, *filled_or_empty)))}."
+    )
+    return records, [note] if unknown else []
 
 
-def result_entries(manifest: Path) -> dict[str, list[Entry]]:
-    """Each method's files, from the columns pair, fused and, optionally, method."""
-    files = _Files(manifest)
-    methods: dict[str, list[Entry]] = {}
-    for line, cells in _records(manifest, ("pair", "fused")):
-        entry = Entry(cells["pair"], files.find(cells["fused"], line))
-        methods.setdefault(cells.get("method", ""), []).append(entry)
-    return methods
-
-
-def _records(manifest: Path, needed: Collection[str]) -> list[tuple[int, dict[str, str]]]:
-    """The rows below the heading, with their line numbers, less the blank ones."""
+def _table(manifest: Path, needed: Sequence[str]) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The heading, and the rows below it with their line numbers."""
     try:
         text = manifest.read_text(encoding="utf-8-sig")
         tables = [list(_lines(text, delimiter)) for delimiter in ",;\t|"]
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"Cannot read {manifest} ({error}). Save it as 'CSV UTF-8'.") from None
     for lines in tables:
-        for position, (_, cells) in enumerate(lines):
-            if set(needed) <= {COLUMNS.get(fold(cell)) for cell in cells}:
-                return _below_heading(manifest, cells, lines[position + 1 :], needed)
+        for position, (_, heading) in enumerate(lines):
+            if set(needed) <= {COLUMNS.get(fold(cell)) for cell in heading}:
+                return heading, [row for row in lines[position:] if row[1] != heading]
     raise InputError(
         f"{manifest} has no heading with the columns {' and '.join(needed)}. "
         f"Add a first line that names each column, such as: {','.join(needed)}"
@@ -83,26 +124,6 @@ def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         is_comment = len(filled) == 1 and filled[0].startswith("#")
         if filled and not is_comment:
             yield reader.line_num, cells
-
-
-def _below_heading(
-    manifest: Path, heading: list[str], lines: list[tuple[int, list[str]]], needed: Collection[str]
-) -> list[tuple[int, dict[str, str]]]:
-    places = _column_places(manifest, heading)
-    records = []
-    for line, cells in lines:
-        if cells == heading:
-            continue
-        record = {name: cells[place] for name, place in places.items() if place < len(cells)}
-        if empty := [name for name in needed if not record.get(name)]:
-            raise InputError(
-                f"Line {line} of {manifest} has nothing in the column {empty[0]}. "
-                "Fill it in or delete the row."
-            )
-        records.append((line, record))
-    if not records:
-        raise InputError(f"{manifest} has no rows below its heading. Add one for each pair.")
-    return records
 
 
 def _column_places(manifest: Path, heading: list[str]) -> dict[str, int]:
@@ -127,14 +148,19 @@ class _Files:
         self._manifest = manifest
         self._listings: dict[Path, dict[str, list[Path]]] = {}
 
-    def find(self, cell: str, line: int) -> Path:
-        path = self._spelt_right(self._manifest.parent / cell.replace("\\", "/"))
-        if not path.exists():
+    def find(self, records: Records, columns: Sequence[str]) -> dict[int, list[Path]]:
+        """The paths in those columns, by line."""
+        folder = self._manifest.parent
+        paths = {
+            line: [self._spelt_right(folder / cells[c].replace("\\", "/")) for c in columns]
+            for line, cells in records.items()
+        }
+        if absent := [f"{p} (line {n})" for n, row in paths.items() for p in row if not p.exists()]:
             raise InputError(
-                f"Line {line} of {self._manifest} names {cell}, but there is no file {path}. "
+                f"{self._manifest} names files that are not there: {listed(absent, 10)}. "
                 "Paths are taken from the manifest's own folder."
             )
-        return path
+        return paths
 
     def _spelt_right(self, path: Path) -> Path:
         if path.exists():

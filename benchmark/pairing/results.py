@@ -7,12 +7,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from fusionmetrics._support.names import fold, listed
-from fusionmetrics.benchmark.pairing.building import slice_id
-from fusionmetrics.benchmark.pairing.listing import is_single, list_entries, open_volume, own_name
-from fusionmetrics.benchmark.pairing.manifests import manifest_at, result_entries
-from fusionmetrics.benchmark.pairing.naming import Entry, Markers, match, two_candidates
+from fusionmetrics.benchmark.pairing.listing import is_single, list_files, open_volume, own_name
+from fusionmetrics.benchmark.pairing.manifests import manifest_at, result_files
+from fusionmetrics.benchmark.pairing.matching import Matches, match, refuse_clashes
+from fusionmetrics.benchmark.pairing.names import (
+    TRUTH_WORDS,
+    Markers,
+    NamedFile,
+    without_shared_ends,
+    words,
+)
 from fusionmetrics.benchmark.pairing.pairs import Dataset, Pair, ReadOptions, Results
-from fusionmetrics.benchmark.pairing.result_layouts import by_method, without_dataset
+from fusionmetrics.benchmark.pairing.result_names import ByMethod, by_method, without_dataset
+from fusionmetrics.benchmark.pairing.rows import slice_id
 from fusionmetrics.benchmark.pairing.settling import (
     fit_notes,
     fitted,
@@ -20,8 +27,9 @@ from fusionmetrics.benchmark.pairing.settling import (
     settle,
     window_notes,
 )
+from fusionmetrics.benchmark.pairing.source_copies import copies_a_source
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.grids import check_grids
+from fusionmetrics.images.medical.grids import check_grids
 
 
 def find_results(
@@ -35,22 +43,42 @@ def find_results(
     path = Path(folder).expanduser()
     wanted = _wanted(dataset)
     own_names = [own_name(path), label or ""]
-    methods = _candidates(path, dataset, wanted, own_names)
+    methods, ids, notes = _candidates(path, dataset, wanted, own_names)
     if picked := [method for method in methods if label and fold(method) == fold(label) != ""]:
         methods = {picked[0]: methods[picked[0]]}
-    found = []
-    for method, entries in methods.items():
-        name = label if label and len(methods) == 1 else method
-        name = name or without_dataset(own_name(path), dataset.name)
-        partners = _match(entries, wanted, dataset, [*own_names, method])
-        found.append(_results(name, partners, entries, wanted, dataset, options))
-    if not any(results.images for results in found):
-        raise InputError(
-            f"No image in {path} is named after a pair ({listed(wanted, 3)}). Name the results "
-            "ID.png, METHOD/ID.png or ID_METHOD.png, or list them in a manifest.csv with the "
-            "columns pair and fused."
+    left_out = [m for m in methods if len(methods) > 1 and _is_ground_truth(m)]
+    matches = {
+        method: _match(files, ids, dataset, [*own_names, method])
+        for method, files in methods.items()
+        if method not in left_out
+    }
+    refuse_clashes(clash for each in matches.values() for clash in each.clashes)
+
+    def results_of(method: str, name: str | None) -> Results:
+        name = name or method or without_dataset(own_name(path), dataset.name)
+        partners = {ids[pair.name]: file for pair, file in matches[method].partners.items()}
+        return _results(name, partners, methods[method], wanted, dataset, options)
+
+    found = {m: results_of(m, label if len(matches) == 1 else None) for m in matches}
+    found = {method: results for method, results in found.items() if results.images}
+    if len(found) > 1:
+        left_out += [method for method in found if copies_a_source(found[method], dataset)]
+        found = {method: results for method, results in found.items() if method not in left_out}
+        if len(found) == 1 and label:
+            found = {method: results_of(method, label) for method in found}
+    if left_out:
+        notes.append(
+            f"Left out, as copies of a source or as ground truth: {listed(left_out)}. "
+            f"To score one all the same, ask for it by name: --results {left_out[0]}=DIR."
         )
-    return [results for results in found if results.images]
+    if not found:
+        raise InputError(
+            f"No result in {path} is named after a pair ({listed(wanted, 3)}). Name the results "
+            "ID.png, METHOD/ID.png or ID_METHOD.png, or list them in a manifest.csv with the "
+            f"columns pair and fused. {' '.join(notes)}".strip()
+        )
+    first, *others = found.values()
+    return [replace(first, notes=(*notes, *first.notes)), *others]
 
 
 def crop_alike(dataset: Dataset, found: Sequence[Results]) -> tuple[Dataset, list[Results]]:
@@ -82,12 +110,20 @@ def _wanted(dataset: Dataset) -> dict[str, list[Pair]]:
     return dict(wanted)
 
 
+def _is_ground_truth(method: str) -> bool:
+    own = set(words(method)) - {"ground"}
+    return bool(own) and own <= TRUTH_WORDS
+
+
 def _candidates(
     path: Path, dataset: Dataset, wanted: dict[str, list[Pair]], own_names: list[str]
-) -> dict[str, list[Entry]]:
+) -> tuple[ByMethod, dict[str, str], list[str]]:
+    """Each method's files, each pair's id under the name that they have for it, and notes."""
+    ids = {name: name for name in dataset.known_ids | wanted.keys()}
     single = is_single(path)
     if manifest := manifest_at(path):
-        return result_entries(manifest)
+        methods, notes = result_files(manifest)
+        return methods, ids, notes
     if single:
         whole = {pair.volume or pair.id for pair in dataset.pairs}
         if len(whole) > 1:
@@ -95,38 +131,46 @@ def _candidates(
                 f"{path} is one image or volume, but the sources are {len(whole)}. "
                 "Give a folder with a result for each."
             )
-        return {"": [Entry(whole.pop(), path)]}
+        return {"": [NamedFile(whole.pop(), path)]}, ids, []
     splits = {pair.split for pair in dataset.pairs}
-    entries = [
-        replace(entry, split="", name=both if both in wanted else entry.name)
-        for entry in list_entries(path)
-        for both in [f"{entry.split}/{entry.name}"]
-        if not entry.split or splits & {entry.split, ""}
+    files = [
+        replace(file, split="", name=both if both in wanted else file.name)
+        for file in list_files(path)
+        for both in [f"{file.split}/{file.name}"]
+        if not file.split or splits & {file.split, ""}
     ]
-    return by_method(entries, dataset.known_ids | wanted.keys(), dataset.name, own_names)
+    if methods := by_method(files, ids, dataset.name, own_names):
+        return methods, ids, []
+    # As with lytro-01 and fused_01, the ids may share an end that the results lack.
+    for whole_words in (True, False):
+        short_ids = {short: name for name, short in without_shared_ends(ids, whole_words).items()}
+        names = without_shared_ends([file.name for file in files], whole_words)
+        short_files = files if whole_words else [replace(f, name=names[f.name]) for f in files]
+        if methods := by_method(short_files, short_ids, dataset.name, own_names):
+            return methods, short_ids, []
+    return {}, ids, []
 
 
 def _match(
-    entries: list[Entry], wanted: dict[str, list[Pair]], dataset: Dataset, own_names: list[str]
-) -> dict[str, Entry]:
-    known = dataset.known_ids | wanted.keys()
-    zeroth = {slice_id(pair.volume, 0) for pair in dataset.pairs if pair.volume} - known
-    ids = [Entry(name, Path(name)) for name in sorted(known | zeroth)]
-    markers = Markers([entry.name for entry in entries], own_names)
-    partners = match(ids, entries, Markers([]), markers, left_are_ids=True)
-    for name, entry in partners.items():
-        if name.name in zeroth:
+    files: list[NamedFile], ids: dict[str, str], dataset: Dataset, own_names: list[str]
+) -> Matches:
+    zeroth = {slice_id(pair.volume, 0) for pair in dataset.pairs if pair.volume} - ids.keys()
+    pairs = [NamedFile(name, Path(name)) for name in sorted(ids.keys() | zeroth)]
+    markers = Markers([file.name for file in files], own_names)
+    matches = match(pairs, files, Markers([]), markers, left_are_ids=True)
+    for pair, file in matches.partners.items():
+        if pair.name in zeroth:
             raise InputError(
-                f"{entry.path} numbers slices from 0, but they count from 1, so every result "
+                f"{file.path} numbers slices from 0, but they count from 1, so every result "
                 "would meet the wrong slice. Renumber the files, or give the result as a volume."
             )
-    return {name.name: entry for name, entry in partners.items()}
+    return matches
 
 
 def _results(
     label: str,
-    partners: dict[str, Entry],
-    entries: list[Entry],
+    partners: dict[str, NamedFile],
+    files: list[NamedFile],
     wanted: dict[str, list[Pair]],
     dataset: Dataset,
     options: ReadOptions,
@@ -136,27 +180,27 @@ def _results(
         for name in wanted
         if name in partners
     }
-    for name, planes in volumes.items():
+    for name, slices in volumes.items():
         first, count = wanted[name][0], len(wanted[name])
-        if first.volume == name and count < first.slices == len(planes):
-            planes = planes[:count]  # the dataset was limited to its first pairs
-            volumes[name] = planes
-        check_grids(first.a.path, [p.a.plane for p in wanted[name]], partners[name].path, planes)
+        if first.volume == name and count < first.slices == len(slices):
+            slices = slices[:count]  # the dataset was limited to its first pairs
+            volumes[name] = slices
+        check_grids(first.a.path, [p.a.stored for p in wanted[name]], partners[name].path, slices)
     if not options.fit:
-        refuse_unequal([(planes[0], wanted[name][0].a) for name, planes in volumes.items()])
+        refuse_unequal([(slices[0], wanted[name][0].a) for name, slices in volumes.items()])
     settled = settle(volumes, "fused", options)
     images = {}
-    for name, slices in settled.images.items():
-        for pair, image in zip(wanted[name], slices, strict=True):
+    for name, settled_slices in settled.images.items():
+        for pair, image in zip(wanted[name], settled_slices, strict=True):
             if pair.id in images:
-                raise two_candidates([partners[pair.id], partners[pair.volume or name]])
+                refuse_clashes([(partners[pair.id].path, partners[pair.volume or name].path)])
             resize = options.fit == "resize"
             images[pair.id] = fitted(image, "resize", pair.a.size) if resize else image
 
     whose = f"the results of {label}"
     used = set(partners.values())
     missing = tuple(pair.id for pair in dataset.pairs if pair.id not in images)
-    surplus = tuple(entry.path.name for entry in entries if entry not in used)
+    surplus = tuple(file.path.name for file in files if file not in used)
     notes = window_notes(settled.windows, whose) + fit_notes(images, whose)
     if missing:
         notes.append(

@@ -1,109 +1,172 @@
-"""Two sources given by path: files, volumes or folders."""
+"""From the files of each source to rows of paths."""
 
-import os
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fusionmetrics._support.names import listed
-from fusionmetrics.benchmark.pairing.building import Row, build_dataset, choose_split
-from fusionmetrics.benchmark.pairing.listing import is_single, list_entries, own_name
-from fusionmetrics.benchmark.pairing.naming import (
-    Entry,
+from fusionmetrics.benchmark.pairing.listing import is_single, list_files, own_name
+from fusionmetrics.benchmark.pairing.matching import Clash, match
+from fusionmetrics.benchmark.pairing.names import (
+    ROLE_OF_WORD,
     Markers,
+    NamedFile,
     is_only_markers,
-    match,
     role_of,
+    without_shared_ends,
+    words,
 )
-from fusionmetrics.benchmark.pairing.pairs import Dataset, ReadOptions
+from fusionmetrics.benchmark.pairing.rows import Row
 from fusionmetrics.errors import InputError
+
+NUMBERED = re.compile(r"(.+?)[ _.-]+(\d+)")
+BY_MANIFEST = "list the pairs in a manifest.csv (columns pair, a, b)"
+
+
+@dataclass(frozen=True)
+class Source:
+    """The files of one source, and what the user calls it: a folder's name, or a word."""
+
+    name: str
+    files: Sequence[NamedFile]
 
 
 @dataclass(frozen=True)
 class Found:
-    """Rows, with sentences about what was left out."""
+    """Pairs of files. It is false where there are none."""
 
-    rows: list[Row]
+    rows: list[Row] = field(default_factory=list)
+    source_names: tuple[str, ...] = ()
+    #: How the layout was read, in words that are the same for each scene or split.
     notes: list[str] = field(default_factory=list)
+    clashes: list[Clash] = field(default_factory=list)
 
-    def dataset(self, name: str, options: ReadOptions, split: str | None) -> Dataset:
-        rows, split_notes = choose_split(self.rows, split, name)
-        every_id = (row.id for row in self.rows)
-        return build_dataset(name, rows, options, [*self.notes, *split_notes], every_id)
+    def __bool__(self) -> bool:
+        return bool(self.rows or self.clashes)
 
+    def noting(self, note: str) -> "Found":
+        return replace(self, notes=[*self.notes, note])
 
-def pair_sources(
-    a: str | os.PathLike[str],
-    b: str | os.PathLike[str],
-    options: ReadOptions,
-    split: str | None = None,
-) -> Dataset:
-    """The pairs of two files, two volumes or two folders."""
-    a, b = Path(a).expanduser(), Path(b).expanduser()
-    return pair_paths(a, b).dataset(own_name(a.absolute().parent), options, split)
+    def in_split(self, split: str) -> "Found":
+        return replace(self, rows=[replace(row, split=row.split or split) for row in self.rows])
 
 
-def pair_paths(a: Path, b: Path) -> Found:
-    single_a, single_b = is_single(a), is_single(b)
-    if single_a and single_b:
+def joined(parts: Iterable[Found]) -> Found:
+    found = [part for part in parts if part]
+    return Found(
+        [row for part in found for row in part.rows],
+        found[0].source_names if found else (),
+        list(dict.fromkeys(note for part in found for note in part.notes)),
+        [clash for part in found for clash in part.clashes],
+    )
+
+
+def pair_folders(a: Path, b: Path) -> Found:
+    """The pairs of two folders, or of two DICOM series. It is an error if there are none."""
+    single = [path for path in (a, b) if is_single(path)]
+    if len(single) == 2:
         return Found([single_row(a, b)])
-    if single_a or single_b:
-        single, folder = (a, b) if single_a else (b, a)
+    if single:
         raise InputError(
-            f"{single} is one image or volume, but {folder} is a folder of images. "
-            "Give two files, two volumes or two folders."
+            f"{single[0]} is one image or volume, but {b if single[0] == a else a} is a folder of "
+            "images. Give two files, two volumes or two folders."
         )
-    entries_a, entries_b = _entries(a), _entries(b)
-    if a.samefile(b) and (mixed := pair_mixed(entries_a)):
-        return mixed
-    found = _pair_entries(entries_a, entries_b, [own_name(a)], [own_name(b)])
-    if not found.rows:
+    sources = [Source(own_name(path), list_files(path)) for path in (a, b)]
+    for path, source in zip((a, b), sources, strict=True):
+        if not source.files:
+            raise InputError(f"There are no images in {path}. Check the path.")
+    if found := _pair_up(*sources):
+        return found
+    in_a, in_b = (listed((file.path.name for file in source.files), 3) for source in sources)
+    raise InputError(
+        f"No name in {a} ({in_a}) matches one in {b} ({in_b}). Images are paired by name, never "
+        f"by position: rename them, or {BY_MANIFEST}."
+    )
+
+
+def pair_named_files(files: list[NamedFile]) -> Found:
+    sides: dict[str | None, list[NamedFile]] = defaultdict(list)
+    for file in files:
+        sides[role_of(file.name.rpartition("/")[2])].append(file)
+    if not (sides["a"] and sides["b"]):
+        return Found()
+    thirds = {third_after(file.name) for file in sides["a"]}
+    refuse_third([file.path for file in sides[None] if words(file.name) in thirds])
+    return _pair_up(*(Source(_role_word(sides[role][0].name), sides[role]) for role in "ab"))
+
+
+def pair_numbered_files(files: list[NamedFile]) -> Found:
+    numbered: dict[int, list[NamedFile]] = defaultdict(list)
+    for file in files:
+        if parts := NUMBERED.fullmatch(file.name):
+            numbered[int(parts[2])].append(replace(file, name=parts[1]))
+    if sorted(numbered) not in ([0, 1], [1, 2]):
+        return Found()
+    first, second = sorted(numbered)
+    found = _pair_up(Source(str(first), numbered[first]), Source(str(second), numbered[second]))
+    return found.noting(f"Source A is taken to be the file ending in {first}, and B in {second}.")
+
+
+def _pair_up(*sources: Source) -> Found:
+    """Pair by name. If no names agree, try again without the ends that a source's names share."""
+    if found := _pair_by_name(sources):
+        return found
+    for whole_words in (True, False):
+        if found := _pair_by_name([_shortened(source, whole_words) for source in sources]):
+            return found.noting(
+                "The sources are paired without the beginning and ending that each one's names "
+                "share."
+            )
+    return Found()
+
+
+def single_row(*paths: Path) -> Row:
+    name = own_name(paths[0])
+    return Row(Markers([name]).strip(name), "", "", *paths)
+
+
+def _role_word(name: str) -> str:
+    return next(word for word in words(name)[::-1] if word in ROLE_OF_WORD)
+
+
+def third_after(name_of_a: str) -> tuple[str, ...] | None:
+    """The words of lytro-01-C, for lytro-01-A."""
+    found = words(name_of_a)
+    return tuple("c" if word == "a" else word for word in found) if "a" in found else None
+
+
+def refuse_third(paths: list[Path]) -> None:
+    if paths:
         raise InputError(
-            f"No name in {a} ({listed((e.path.name for e in entries_a), 3)}) matches one in {b} "
-            f"({listed((e.path.name for e in entries_b), 3)}). Images are paired by name, never "
-            "by position: rename them, or list the pairs in a manifest.csv (columns pair, a, b)."
+            f"There is a third source beside A and B: {listed(paths, 3)}. Only two sources can be "
+            f"fused and scored. To use two of them, move the others away, or {BY_MANIFEST}."
         )
-    return found
 
 
-def pair_mixed(entries: Sequence[Entry]) -> Found | None:
-    """The pairs of one folder that holds both sources, such as IR1.png and VIS1.png."""
-    sides: dict[str | None, list[Entry]] = {"a": [], "b": [], None: []}
-    for entry in entries:
-        sides[role_of(entry.name.rpartition("/")[2])].append(entry)
-    found = _pair_entries(sides["a"], sides["b"])
-    if not found.rows:
-        return None
-    return replace(found, notes=found.notes + _left_out(sides[None], "named as neither source"))
-
-
-def single_row(a: Path, b: Path) -> Row:
-    return Row(Markers([own_name(a)]).strip(own_name(a)), "", "", a, b)
-
-
-def _entries(folder: Path) -> list[Entry]:
-    if entries := list_entries(folder):
-        return entries
-    raise InputError(f"There are no images in {folder}. Check the path.")
-
-
-def _pair_entries(
-    a: Sequence[Entry], b: Sequence[Entry], names_a: Sequence[str] = (), names_b: Sequence[str] = ()
-) -> Found:
-    if len(a) == len(b) == 1 and is_only_markers(a[0].name) and is_only_markers(b[0].name):
-        return Found([single_row(a[0].path, b[0].path)])
-    markers_a = Markers([entry.name for entry in a], names_a)
-    partners = match(a, b, markers_a, Markers([entry.name for entry in b], names_b))
+def _pair_by_name(sources: Sequence[Source]) -> Found:
+    first, *others = sources
+    names = tuple(source.name.casefold() for source in sources)
+    if all(len(s.files) == 1 and is_only_markers(s.files[0].name) for s in sources):
+        return Found([single_row(*(source.files[0].path for source in sources))], names)
+    markers = _markers(first)
+    matches = [match(first.files, other.files, markers, _markers(other)) for other in others]
     rows = []
-    for first, second in partners.items():
-        pair_id = first.name if first.name == second.name else markers_a.strip(first.name)
-        # Images in a subfolder are one sequence or one patient.
-        rows.append(Row(pair_id, pair_id.rpartition("/")[0], first.split, first.path, second.path))
-    paired_b = set(partners.values())
-    notes = _left_out([entry for entry in a if entry not in partners], "with source B missing")
-    notes += _left_out([entry for entry in b if entry not in paired_b], "with source A missing")
-    return Found(rows, notes)
+    for file in first.files:
+        if all(file in each.partners for each in matches):
+            partners = [each.partners[file] for each in matches]
+            pair_id = file.name if file.name == partners[0].name else markers.strip(file.name)
+            # Images in a subfolder are one sequence or one patient.
+            group = pair_id.rpartition("/")[0]
+            rows.append(Row(pair_id, group, file.split, file.path, *(p.path for p in partners)))
+    return Found(rows, names, clashes=[clash for each in matches for clash in each.clashes])
 
 
-def _left_out(entries: Sequence[Entry], why: str) -> list[str]:
-    return [f"Left out, {why}: {listed(entry.path for entry in entries)}."] if entries else []
+def _markers(source: Source) -> Markers:
+    return Markers([file.name for file in source.files], [source.name])
+
+
+def _shortened(source: Source, whole_words: bool) -> Source:
+    names = without_shared_ends([file.name for file in source.files], whole_words)
+    return replace(source, files=[replace(file, name=names[file.name]) for file in source.files])

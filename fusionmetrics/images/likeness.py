@@ -70,8 +70,8 @@ def wrong_way_up(result: np.ndarray, sources: dict[str, np.ndarray]) -> str | No
     turned = {how: np.ascontiguousarray(turn(result)) for how, turn in _TURNS.items()}
     # An EXIF tag may have turned one source alone. But a result may owe little to that source,
     # and a head is nearly symmetric, so one source must fit better by more.
-    trials = [("them", list(sources.values()), CLEARLY_BETTER)]
-    trials += [(name, [edges], 2 * CLEARLY_BETTER) for name, edges in sources.items()]
+    trials = [(name, [edges], 2 * CLEARLY_BETTER) for name, edges in sources.items()]
+    trials.append(("them", list(sources.values()), CLEARLY_BETTER))
     for name, edges, by in trials:
         own = likeness(result, edges)
         best, how = max((likeness(turned[how], edges), how) for how in turned)

@@ -17,7 +17,7 @@ from fusionmetrics.benchmark.pairing import (
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import load_image
 from fusionmetrics.images.likeness import check_result_file
-from fusionmetrics.images.planes import Plane
+from fusionmetrics.images.stored import StoredImage
 
 NUMBERS = range(1, 9)
 
@@ -94,8 +94,8 @@ def test_other_results_are_refused_with_what_fits_better(make, fit, message, che
 def test_one_source_turned_by_its_tag_is_found_wherever_it_lies(check, tmp_path):
     exif = PIL.Image.Exif()
     exif[0x0112] = 3
-    save(tmp_path / "vi/2.png", landscape(102), exif=exif)
-    with pytest.raises(InputError, match=r"vi.2\.png better when it is turned by 180°.*EXIF"):
+    save(tmp_path / "vi/5.png", landscape(105), exif=exif)
+    with pytest.raises(InputError, match=r"vi.5\.png better when it is turned by 180°.*EXIF"):
         check(fused)
 
 
@@ -115,8 +115,8 @@ def test_the_results_of_a_run_are_not_checked(check, tmp_path):
 
 
 def test_only_a_sample_is_decoded(check, monkeypatch):
-    decoded, values = [], Plane.values
-    monkeypatch.setattr(Plane, "values", lambda plane: decoded.append(plane) or values(plane))
+    decoded, values = [], StoredImage.values
+    monkeypatch.setattr(StoredImage, "values", lambda image: decoded.append(image) or values(image))
     check(fused)
     assert len(decoded) == 4 * 3
 

@@ -55,9 +55,13 @@ def test_only_the_paths_are_needed(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (CLEAN.replace("two", "three"), r"Line 3 .*x/three\.png"),
-        (CLEAN.replace(",y/eins.png", ""), "Line 2 .*nothing in the column b"),
-        (CLEAN.replace("02", "01"), "Line 3 .*repeats the pair '01'"),
+        (CLEAN.replace("two", "three"), r"three\.png \(line 3\)"),
+        (CLEAN.replace(",y/eins.png", ""), "nothing in the column b on line 2"),
+        (CLEAN.replace("02", "01"), r"repeats the pair '01' \(line 3\)"),
+        (CLEAN.replace("x/", "z/"), r"one\.png \(line 2\), .*two\.png \(line 3\)"),
+        (CLEAN.replace("02,p", "02,"), "nothing in the column group on line 3.*merged cells"),
+        (CLEAN.replace("02,p,test", "02,p,"), "nothing in the column split on line 3"),
+        ("a,b,c\nx/one.png,x/two.png,y/eins.png", "third source"),
         (CLEAN.replace("a,b", "left,right"), "no heading with the columns a and b"),
         (CLEAN.replace("split,a,b", "ct,pet,mri"), "'ct' and 'pet'"),
         (CLEAN.splitlines()[0], "no rows"),
@@ -68,3 +72,13 @@ def test_only_the_paths_are_needed(read):
 def test_a_mistake_is_named(content, message, read):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_an_empty_column_is_no_column(read):
+    assert [row[1] for row in read(CLEAN.replace(",p,", ",,"))] == ["01", "02"]
+
+
+def test_unknown_columns_are_named(read, tmp_path):
+    read("a,b,Subject,truth,remarks\nx/one.png,y/eins.png,p1,x/two.png,,7")
+    (note,) = read_dataset(tmp_path, ReadOptions()).notes
+    assert "Subject, truth, column 6." in note

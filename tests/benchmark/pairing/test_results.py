@@ -1,16 +1,24 @@
 """Finding each method's results."""
 
+import zlib
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from pictures import save, save_all, scene
+from pictures import mean_of, save, scene
 
 from fusionmetrics.benchmark.pairing import ReadOptions, crop_alike, find_results, read_dataset
 from fusionmetrics.errors import InputError
 
 PLAIN = ReadOptions()
 IDS = ["1", "2", "man", "man_walking"]
+
+
+def save_all(folder, names):
+    """Pictures that differ by their path, so that no result is a copy of a source."""
+    for name in names:
+        save(folder / name, scene(zlib.crc32(f"{folder.name}/{name}".encode()), (16, 16)))
+    return folder
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +38,13 @@ def dataset(tmp_path_factory):
         {"mine": "F_{}.png"},
         {"mine": "mine_{}.png"},
         {"mine": "test/{}.png"},
+        {"mine": "IFCNN-MAX-IV-{}.png"},
+        {"mine": "epoch_2_{}_x1.png"},
+        {"mine": "{}/fused.png"},
+        {"ADF": "{}/ADF.png", "GFF": "{}/GFF.png"},
+        {"Net-max": "Net-max-{}.png", "Net-sum": "Net-sum-{}.png"},
+        {"ADF": "ADF/out_v2_{}.png", "GFF": "GFF/{}.png"},
+        {"1": "1/{}.png", "2": "2/{}.png"},
         {"ADF": "{}_ADF.jpg"},
         {"ADF": "{}_ADF.jpg", "Hybrid_MSD": "{}_Hybrid_MSD.jpg", "MSD": "{}_MSD.jpg"},
         {"ADF": "ADF/{}.png", "Hybrid_MSD": "Hybrid_MSD/{}.png", "fused": "fused/{}.png"},
@@ -86,8 +101,9 @@ def test_results_for_pairs_beyond_a_limit_are_neither_surplus_nor_methods(datase
         (["1.png", "1.jpg"], "more than one candidate"),
         (["1.png", "01.png"], "more than one candidate"),
         (["1.png", "2.png", "1_fused.png"], "more than one candidate"),
+        (["A/1.png", "A/1.jpg", "B/2.png", "B/02.png"], r"each of 2 pairs:\n.*1\.jpg.*\n.*02\.png"),
         (["1_ADF.png", "01_ADF.png"], "more than one candidate"),
-        (["FLIR_00001.png", "FLIR_00002.png"], "named after a pair"),
+        (["FLIR_00005.png", "FLIR_00006.png"], "named after a pair"),
     ],
 )
 def test_doubtful_results_are_refused(names, message, dataset, tmp_path):
@@ -115,3 +131,59 @@ def test_cropping_gives_every_method_the_same_part(dataset, tmp_path):
     assert short.images["1"].fit is None
     assert "1 from 16×16 to 16×12" in cut.notes[-1]
     assert "1 from 20×16 to 16×12" in wide.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("pairs", "results"),
+    [
+        (["1", "2", "700"], [f"fused_rfnnest_700_IR{n}" for n in (1, 2, 700)]),
+        (["lytro-01", "lytro-02", "lytro-03"], ["Net-1", None, "Net-3"]),
+        (["Camp", "Road"], ["oursCamp", "oursRoad"]),
+        (["Camp", "Road"], [None, "IFCNN-MAX-IV-Road"]),
+    ],
+)
+def test_shared_beginnings_and_endings_are_dropped(pairs, results, tmp_path):
+    names = [f"{source}/{pair}.png" for source in ("ir", "vi") for pair in pairs]
+    dataset = read_dataset(save_all(tmp_path / "data", names), PLAIN)
+    folder = save_all(tmp_path / "out", [f"{name}.png" for name in results if name])
+    (found,) = find_results(folder, dataset, PLAIN)
+    stems = {pair: image.path.stem for pair, image in found.images.items()}
+    assert [stems.get(pair) for pair in pairs] == results
+
+
+@pytest.mark.parametrize("pattern", ["{}_ADF.png", "ADF/{}.png", "ADF-v2-{}.png"])
+def test_a_stray_with_an_id_in_its_name_is_no_method(pattern, dataset, tmp_path):
+    save_all(tmp_path, ["figure_1.png", *map(pattern.format, IDS)])
+    (results,) = find_results(tmp_path, dataset, PLAIN)
+    assert [image.path for image in results.images.values()] == [
+        tmp_path / pattern.format(i) for i in IDS
+    ]
+
+
+@pytest.mark.parametrize(
+    "patterns",
+    [
+        ("{}_ir.png", "{}_vis.png", "{}_gt.png", "{}_fused.png"),
+        ("{}_A.png", "{}_B.png", "{}_GT.png", "{}.png"),
+        ("IR_{}.png", "VIS_{}.png", "truth_{}.png", "F_{}.png"),
+        ("input1/{}.png", "input2/{}.png", "ground_truth/{}.png", "CT/{}.png"),
+    ],
+)
+def test_copies_of_the_sources_and_ground_truth_are_no_methods(patterns, dataset, tmp_path):
+    for pair in dataset.pairs:
+        a, b = pair.a.read().pixels, pair.b.read().pixels
+        for pattern, pixels in zip(patterns, (a, b, np.maximum(a, b), mean_of(a, b)), strict=True):
+            save(tmp_path / pattern.format(pair.id), pixels)
+    (results,) = find_results(tmp_path, dataset, PLAIN, "Ours")
+    assert results.label == "Ours"
+    assert [i.path for i in results.images.values()] == [
+        tmp_path / patterns[-1].format(i) for i in IDS
+    ]
+    assert "copies of a source" in results.notes[0]
+
+
+def test_the_sources_alone_are_no_results_unless_one_is_asked_for(dataset):
+    folder = dataset.pairs[0].a.path.parents[1]
+    with pytest.raises(InputError, match="copies of a source or as ground truth: ir, vi"):
+        find_results(folder, dataset, PLAIN)
+    assert [results.label for results in find_results(folder, dataset, PLAIN, "ir")] == ["ir"]

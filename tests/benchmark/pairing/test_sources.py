@@ -6,11 +6,11 @@ import shutil
 import numpy as np
 import pytest
 from pictures import save, save_all, scene
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 
 from fusionmetrics.benchmark.pairing import ReadOptions, pair_sources, read_dataset
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.planes import Plane
+from fusionmetrics.images.stored import StoredImage
 
 PLAIN = ReadOptions()
 
@@ -70,6 +70,20 @@ LAYOUTS = {
     "zeros and extensions": ("ir/{}.png", "vis/{:03}.bmp", "{}", []),
     "unknown folder names": ("left/left_{}.png", "right/right_{}.png", "{}", ["gt/1.png"]),
     "sequences": ("ir/road/{}.png", "vi/road/{}.png", "road/{}", []),
+    "a sequence folder": ("road/infrared/{}.png", "road/visible/{}.png", "{}", []),
+    "numbered": ("c_{:02}_1.tif", "c_{:02}_2.tif", "c_{:02}", ["overview.png"]),
+    "numbered from 0": ("input/{}-0.png", "input/{}-1.png", "{}", ["output/1-0.png"]),
+    "numbered, by scene": ("s{}/img_1.png", "s{}/img_2.png", "s{}", []),
+    "numbered, two folders": ("source_1/{}_1.png", "source_2/{}_2.png", "{}", []),
+    "any names": ("over/img_{:03}_o.png", "under/pic{}u.jpg", "{:03}", []),
+    "any names, by split": ("test_x/{}.png", "test_y/{}.png", "{}", ["train_x/1.png"]),
+    "named after fusion": ("fusion_ir/{}.png", "fusion_vi/{}.png", "{}", ["fused/1.png"]),
+    "beside two methods": (
+        "input/ir/{}.png",
+        "input/vi/{}.png",
+        "{}",
+        [f"output/{method}/{n}.png" for method in ("ADF", "GFF") for n in "12"],
+    ),
     "Chinese": ("红外/场景 {}.png", "可见光/场景 {}.png", "场景 {}", []),
 }
 
@@ -84,8 +98,10 @@ def test_layouts_are_recognised_without_flags(layout, tmp_path):
     assert paired(read_dataset(tmp_path, PLAIN), tmp_path) == expected
 
 
-@needs_shared
-@pytest.mark.parametrize("name", ["tno21", "roadscene", "vifb", "harvard-ct-mri"])
+REAL = ["tno21", "roadscene", "vifb", "harvard-ct-mri"]
+
+
+@pytest.mark.parametrize("name", [pytest.param(n, marks=needs(f"data/{n}")) for n in REAL])
 def test_real_layouts_pair_as_their_manifests_say(name, tmp_path):
     for folder in (SHARED / "data" / name).glob("*/"):
         (tmp_path / folder.name).symlink_to(folder)
@@ -139,11 +155,20 @@ def test_names_that_differ_only_in_zeros_can_both_be_pairs(tmp_path):
         (["ir/1.png", "vi/01.png", "vi/1.png"], r"more than one candidate.*01\.png"),
         (["ir/1.png", "ir/IR1.png", "vi/1.png"], "more than one candidate"),
         (["IR1.png", "VIS1.png", "VIS01.bmp"], "more than one candidate"),
-        (["ir/day1.png", "ir/day2.png", "vi/night1.png", "vi/night2.png"], "never by position"),
+        (["ir/dock.png", "ir/field.png", "vi/1.png", "vi/2.png"], "never by position"),
         (["CT/1.png", "PET/1.png", "MRI/1.png"], "More than one folder"),
         (
-            [f"{d}/{m}/{n}.png" for d in "xy" for m in ("ir", "vi") for n in "12"],
+            [f"{m}/{n}.png" for m in ("x/ir", "x/vi", "y/CT", "y/MRI") for n in "12"],
             "several datasets",
+        ),
+        (["A/1.png", "B/1.png", "C/1.png"], "third source"),
+        (["s-A.png", "s-B.png", "s-C.png"], "third source"),
+        (["s_1.png", "s_2.png", "s_3.png"], "two sources, and no more"),
+        (["x/1.png", "y/1.png", "z/1.png"], "two sources, and no more"),
+        (["x/x_1.png", "x/x_2.png", "y/y_1.png", "y/y_2.png"], "two sources, or two scenes"),
+        (
+            [f"{s}/{name}" for s in "xy" for name in ("ir/1.png", "ir/1.bmp", "vi/1.png")],
+            r"each of 2 pairs:\n.*x.ir.1\.bmp.*\n.*y.ir.1\.bmp",
         ),
         (["1.png", "2.png"], "Found no pairs"),
         (["ir/1.png", "fused/1.png"], "Found no pairs"),
@@ -159,11 +184,41 @@ def test_one_folder_given_twice(tmp_path):
     assert paired(pair_sources(mixed, mixed, PLAIN), mixed) == [("1", "IR1.png", "VIS1.png")]
     plain = save_all(tmp_path / "plain", ["1.png", "2.png"])
     for other in (plain, shutil.copytree(plain, tmp_path / "copy")):
-        assert "same image in every pair" in pair_sources(plain, other, PLAIN).notes[0]
+        with pytest.raises(InputError, match="same image in every pair"):
+            pair_sources(plain, other, PLAIN)
+    assert "same image in 1" in pair_sources(plain / "1.png", plain / "1.png", PLAIN).notes[0]
+    numbered = save_all(tmp_path / "numbered", ["x_1.png", "x_2.png"])
+    assert paired(pair_sources(numbered, numbered, PLAIN), numbered) == [
+        ("x", "x_1.png", "x_2.png")
+    ]
+
+
+def test_each_sequence_is_a_group(tmp_path):
+    frames = [("clip1", 1), ("clip1", 2), ("clip2", 1)]
+    save_all(tmp_path, [f"{c}/{m}/{n}.png" for c, n in frames for m in ("infrared", "visible")])
+    pairs = read_dataset(tmp_path, PLAIN).pairs
+    assert [(pair.id, pair.group) for pair in pairs] == [(f"{c}/{n}", c) for c, n in frames]
+    assert [pair.b.path for pair in pairs] == [tmp_path / f"{c}/visible/{n}.png" for c, n in frames]
+
+
+def test_folders_that_are_not_read_are_named(tmp_path):
+    folder = tmp_path / "data"
+    save_all(folder, [f"{name}/1.png" for name in ("ir", "vi", "depth", "gt", "fused")])
+    (note,) = read_dataset(folder, PLAIN).notes
+    assert note.endswith(": data/depth/, data/gt/.")
+
+
+def test_there_is_one_note_for_each_kind(tmp_path):
+    names = ("x_1.png", "x_2.png", "spare.png", "gt/x.png")
+    save_all(tmp_path, [f"scene{n}/{name}" for n in range(30) for name in names])
+    dataset = read_dataset(tmp_path, PLAIN)
+    assert (len(dataset.pairs), len(dataset.notes)) == (30, 3)
 
 
 def test_opening_eight_bit_images_decodes_none(tmp_path, monkeypatch):
-    monkeypatch.setattr(Plane, "values", lambda plane: pytest.fail(f"{plane.name} was decoded"))
+    monkeypatch.setattr(
+        StoredImage, "values", lambda image: pytest.fail(f"{image.name} was decoded")
+    )
     assert len(read_dataset(save_all(tmp_path, ["ir/1.png", "vi/1.jpg"]), PLAIN).pairs) == 1
 
 

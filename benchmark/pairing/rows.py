@@ -19,7 +19,7 @@ from fusionmetrics.benchmark.pairing.settling import (
     window_notes,
 )
 from fusionmetrics.errors import InputError
-from fusionmetrics.images.grids import check_grids
+from fusionmetrics.images.medical.grids import check_grids
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ def build_dataset(
 
     all_notes = (
         *notes,
-        *_same_source_notes(rows),
+        *_check_sources_differ(rows),
         *window_notes(a.windows, "source A"),
         *window_notes(b.windows, "source B"),
         *fit_notes({pair.id: pair.a for pair in pairs}, "source A"),
@@ -130,13 +130,15 @@ def _fit_sources(pair: Pair, fit: str | None) -> Pair:
     return replace(pair, a=fitted(pair.a, fit, size), b=fitted(pair.b, fit, size))
 
 
-def _same_source_notes(rows: Sequence[Row]) -> list[str]:
+def _check_sources_differ(rows: Sequence[Row]) -> list[str]:
+    """A note for a few pairs of equal files. If all are, one folder was given twice."""
     same = [
         row.id for row in rows if row.a.samefile(row.b) or filecmp.cmp(row.a, row.b, shallow=False)
     ]
-    which = "every pair" if len(same) == len(rows) else listed(same)
-    note = (
-        f"Both sources are the same image in {which}, so the scores say nothing about fusion. "
-        "Check that the same folder was not given twice."
-    )
+    if len(same) == len(rows) > 1:
+        raise InputError(
+            f"Both sources are the same image in every pair, such as {rows[0].a} and {rows[0].b}. "
+            "Give a different folder for each source."
+        )
+    note = f"Both sources are the same image in {listed(same)}, so nothing is fused there."
     return [note] if same else []

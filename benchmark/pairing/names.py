@@ -1,14 +1,12 @@
-"""Which names mean the same image, and which source a name stands for."""
+"""The words of a file's name: which of them name the pair, and which the kind of image."""
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
-
-from fusionmetrics._support.names import listed
-from fusionmetrics.errors import InputError
 
 SOURCE_WORDS = {
     "a": "a ir infrared cropinfrared inf infra lwir mwir swir nir thermal ct pet spect near 红外",
@@ -16,6 +14,7 @@ SOURCE_WORDS = {
 }
 ROLE_OF_WORD = {word: role for role, words in SOURCE_WORDS.items() for word in words.split()}
 RESULT_WORDS = {"f", "fused", "fuse", "fusion", "result", "results", "output", "out", "融合"}
+TRUTH_WORDS = {"gt", "truth", "groundtruth", "label", "labels", "mask", "masks", "annotations"}
 # A single letter is a marker only where most names of a folder carry it: scene_a may be a name.
 MARKER_LETTERS = set("abfitv")
 MARKER_WORDS = (ROLE_OF_WORD.keys() | RESULT_WORDS) - MARKER_LETTERS
@@ -25,7 +24,7 @@ WORD = re.compile(rf"\d+|[^\d{re.escape(SEPARATORS)}]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class NamedFile:
     """A file or DICOM series. `name` is its path below the listed folder, less the extension."""
 
     name: str
@@ -70,6 +69,11 @@ class Markers:
         own = "|".join(re.escape(name) for name in own_names if name and not name.isdecimal())
         self._own = re.compile(rf"^(?:{own})[ _.-]|[ _.-](?:{own})$", re.I) if own else None
 
+    def are(self, text: str) -> bool:
+        """Whether a text holds nothing but markers."""
+        rest = self._own.sub("", f"{text.strip(SEPARATORS)}_") if self._own else text
+        return self._markers.issuperset(words(rest))
+
     def strip(self, name: str) -> str:
         folder, _, stem = name.rpartition("/")
         bare = self._own.sub("", stem) if self._own else stem
@@ -80,46 +84,22 @@ class Markers:
         return "/".join(filter(None, (folder, bare))) or name
 
 
-def match(
-    left: Sequence[Entry],
-    right: Sequence[Entry],
-    left_markers: Markers,
-    right_markers: Markers,
-    *,
-    left_are_ids: bool = False,
-) -> dict[Entry, Entry]:
-    """Partners by name: equal names first, then equal words, then equal words less markers."""
-    partners: dict[Entry, Entry] = {}
-    spellings: list[Callable[[str, Markers], object]] = [
-        lambda name, _: name,
-        lambda name, _: words(name),
-        lambda name, markers: words(markers.strip(name)),
-    ]
-    for spelling in spellings:
-        taken = set(partners.values())
-        if len(partners) == len(left) and len(taken) == len(right):
-            break
-        alike: dict[object, tuple[list[Entry], list[Entry]]] = defaultdict(lambda: ([], []))
-        for side, entries, markers in ((0, left, left_markers), (1, right, right_markers)):
-            for entry in entries:
-                alike[entry.split, spelling(entry.name, markers)][side].append(entry)
-        for lefts, rights in alike.values():
-            free_lefts = [entry for entry in lefts if entry not in partners]
-            free_rights = [entry for entry in rights if entry not in taken]
-            if len(free_lefts) == len(free_rights) == 1:
-                partners[free_lefts[0]] = free_rights[0]
-            elif free_lefts and free_rights:
-                raise two_candidates(max(free_lefts, free_rights, key=len))
-            elif spelling is spellings[-1] and lefts and rights:
-                if free_rights:
-                    raise two_candidates(rights)
-                if free_lefts and not left_are_ids:
-                    raise two_candidates(lefts)
-    return partners
+def without_shared_ends(names: Collection[str], whole_words: bool = True) -> dict[str, str]:
+    """Each name less the beginning and ending that all the files share. No number is cut.
+
+    >>> without_shared_ends(["Net-v2-dock_out", "Net-v2-door_out"])
+    {'Net-v2-dock_out': 'dock', 'Net-v2-door_out': 'door'}
+    """
+    piece = re.compile(rf"{WORD.pattern}|." if whole_words else r"\d+|.")
+    pieces = {name: piece.findall(name.rpartition("/")[2]) for name in names}
+    start = _shared_length(pieces.values())
+    end = _shared_length(each[start:][::-1] for each in pieces.values())
+    short = {}
+    for name, each in pieces.items():
+        rest = "".join(each[start : len(each) - end]).strip(SEPARATORS)
+        short[name] = name[: name.rfind("/") + 1] + rest if rest else name
+    return short
 
 
-def two_candidates(entries: Sequence[Entry]) -> InputError:
-    return InputError(
-        f"There is more than one candidate for one pair: {listed(e.path for e in entries)}. "
-        "Remove or rename all but one, or say which is meant in a manifest.csv."
-    )
+def _shared_length(rows: Iterable[list[str]]) -> int:
+    return len([*takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))])
