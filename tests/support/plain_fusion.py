@@ -282,7 +282,7 @@ def sparse_code(atoms, image):
         z = 1.8 * x - 0.8 * y + u
         previous, y = y, np.sign(z) * np.maximum(np.abs(z) - 0.01 / rho, 0)
         u = z - y
-        e, f = norm(x - y) / max(norm(x), norm(y)), norm(y - previous) / norm(u)
+        e, f = norm(x - y) / max(norm(x), norm(y)), norm(y - previous) / norm(u) + 1e-30
         if e <= 1e-3 and f <= 1e-3:
             break
         t = np.sqrt(e / (xi * f))
