@@ -1,4 +1,7 @@
 # ruff: noqa: TID251, TID252
-from .running import run as run
+from .folder_fusing import fuse_folders as fuse_folders
+from .folder_scoring import score_folders as score_folders
+from .runner import run as run
+from .runner import run_datasets as run_datasets
 from .storage.run_folder import Run as Run
 from .storage.run_folder import load_run as load_run

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,21 +14,44 @@ from fusionmetrics.benchmark.pairing import Dataset, ReadOptions, Results, crop_
 from fusionmetrics.errors import InputError
 
 PathLike = str | os.PathLike[str]
-ResultFolders = PathLike | Iterable[PathLike] | Mapping[str, PathLike]
+ResultFolders = PathLike | Iterable[PathLike | tuple[str | None, Path]] | Mapping[str, PathLike]
 
 
 @dataclass(frozen=True)
 class Inputs:
-    dataset: PathLike
+    #: None is the demo set.
+    dataset: PathLike | None
     split: str | None
     limit: int | None
     #: Each folder of results, after its label if it was given one.
     results: list[tuple[str | None, Path]]
     reading: ReadOptions
 
+    @property
+    def place(self) -> str:
+        """A built-in dataset's name, or else an absolute path."""
+        built_in = built_in_named(self._named)
+        return built_in.name if built_in else str(Path(self._named).expanduser().absolute())
+
+    @property
+    def _named(self) -> PathLike:
+        return "demo" if self.dataset is None else self.dataset
+
+    def completed_from(self, record: Mapping[str, Any]) -> "Inputs":
+        """With an earlier run's settings wherever none was given."""
+        earlier, unset = Inputs.from_record(record), ReadOptions()
+        given = {k: v for k, v in vars(self.reading).items() if v is not getattr(unset, k)}
+        return Inputs(
+            earlier.dataset if self.dataset is None else self.dataset,
+            self.split or earlier.split,
+            self.limit or earlier.limit,
+            self.results,
+            replace(earlier.reading, **given),
+        )
+
     def open(self) -> tuple[Dataset, list[Results]]:
         """Pair the files and check their sizes."""
-        dataset = open_dataset(self.dataset, self.split, self.limit, self.reading)
+        dataset = open_dataset(self._named, self.split, self.limit, self.reading)
         found = [
             results
             for label, folder in self.results
@@ -40,15 +63,12 @@ class Inputs:
         """The dataset alone, as the run saw it. Results bear on that only by cropping it."""
         if self.reading.fit == "crop":
             return self.open()[0]
-        return open_dataset(self.dataset, self.split, self.limit, self.reading)
+        return open_dataset(self._named, self.split, self.limit, self.reading)
 
     def record(self) -> dict[str, Any]:
         """JSON values. Files are not listed: a scanner may have named them after the patient."""
-        built_in = built_in_named(self.dataset)
         return {
-            "dataset": built_in.name
-            if built_in
-            else str(Path(self.dataset).expanduser().absolute()),
+            "dataset": self.place,
             "split": self.split,
             "limit": self.limit,
             "results": [[label, str(folder.absolute())] for label, folder in self.results],
@@ -67,7 +87,11 @@ def result_folders(given: ResultFolders | None) -> list[tuple[str | None, Path]]
     if isinstance(given, Mapping):
         return [(str(label), Path(folder).expanduser()) for label, folder in given.items()]
     found: list[tuple[str | None, Path]] = []
-    for text in map(str, [given] if isinstance(given, str | os.PathLike) else given or ()):
+    for each in [given] if isinstance(given, str | os.PathLike) else given or ():
+        if isinstance(each, tuple):
+            found.append(each)
+            continue
+        text = str(each)
         parts = [_labelled(part) for part in text.split(",")]
         if not all(parts):
             parts = [_labelled(text)]

@@ -1,70 +1,51 @@
-"""What a run is to compute, and the keys under which each piece is stored."""
+"""What a run is to compute, and where each image belongs."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from functools import cached_property
-from typing import NamedTuple
 
 from fusionmetrics._support.file_names import file_names
 from fusionmetrics._support.hashes import digest
 from fusionmetrics._support.names import fold, listed
 from fusionmetrics._support.threads import thread_map
-from fusionmetrics.benchmark.entrants import Entrant
-from fusionmetrics.benchmark.output import FUSED
 from fusionmetrics.benchmark.pairing import Dataset, ImageRef, Results
-from fusionmetrics.benchmark.storage.run_folder import MethodInfo, MetricInfo, PairInfo
-from fusionmetrics.benchmark.workers.messages import Input, Job
-from fusionmetrics.benchmark.workers.packing import packed
-from fusionmetrics.images.levels import range_for
-from fusionmetrics.methods import Choice
+from fusionmetrics.benchmark.rows import KeptRow, MethodRow, Row
+from fusionmetrics.benchmark.storage.run_folder import FUSED, MethodInfo, PairInfo
+from fusionmetrics.benchmark.workers.messages import Input
 from fusionmetrics.profiles import Profile
-from fusionmetrics.version import VERSION
-
-
-class Place(NamedTuple):
-    """Where a cell's image belongs in the run folder, and the hash of all that decides it."""
-
-    pair: str
-    label: str
-    path: str
-    key: str
 
 
 class Plan:
-    """Making one hashes every input, and fetches any weights that are missing."""
+    """Making one hashes every input. `name` is what the run calls the dataset."""
 
     def __init__(
-        self, dataset: Dataset, entrants: dict[str, Entrant], profile: Profile, jpeg: int | None
+        self, dataset: Dataset, name: str, rows: dict[str, Row], profile: Profile, jpeg: int | None
     ) -> None:
-        self.dataset, self.entrants, self.profile, self.jpeg = dataset, entrants, profile, jpeg
+        self.dataset, self.name, self.rows = dataset, name, rows
+        self.profile, self.jpeg = profile, jpeg
         hashed = thread_map(lambda pair: (_hashed(pair.a), _hashed(pair.b)), dataset.pairs)
         self.sources = {pair.id: both for pair, both in zip(dataset.pairs, hashed, strict=True)}
         self.results = {
-            label: dict(
-                zip(entrant.images, thread_map(_hashed, entrant.images.values()), strict=True)
-            )
-            for label, entrant in entrants.items()
-            if isinstance(entrant, Results)
+            label: dict(zip(row.images, thread_map(_hashed, row.images.values()), strict=True))
+            for label, row in rows.items()
+            if isinstance(row, Results)
         }
         files = file_names(self.sources)
         self.pairs = {
             pair.id: PairInfo(pair.group, f"{files[pair.id]}.png", digest(a.digest, b.digest))
             for pair, (a, b) in zip(dataset.pairs, self.sources.values(), strict=True)
         }
-        (top,) = file_names([dataset.name]).values()
+        (top,) = file_names([name]).values()
         self.methods = {
-            label: self._describe(entrants[label], f"{FUSED}/{top}/{folder}")
-            for label, folder in file_names(entrants).items()
+            label: self._describe(rows[label], f"{FUSED}/{top}/{folder}")
+            for label, folder in file_names(rows).items()
         }
-        self.metrics = {
-            each.key: MetricInfo(each.label, each.direction, each.revision)
+        #: What each metric's values are stored under: all that decides them, and nothing else.
+        self.score_keys = {
+            each.key: f"{each.key} {each.revision} {profile.colour} {jpeg}"
             for each in profile.conventions
         }
-        #: What each metric's values are stored under.
-        self.metric_keys = {
-            key: digest(key, metric.revision, profile.colour, jpeg, VERSION)[:16]
-            for key, metric in self.metrics.items()
-        }
+        #: For each row, why it can have no image of some pairs.
+        self.absent = {label: self._absent(row) for label, row in rows.items()}
 
     @cached_property
     def fingerprint(self) -> str:
@@ -73,21 +54,14 @@ class Plan:
 
     @cached_property
     def signature(self) -> str:
-        images = (source.image for pair in self.sources.values() for source in pair)
-        ranges = (each.window or range_for(each.plane.dtype, each.data_range) for each in images)
+        ranges = (source.image.range for pair in self.sources.values() for source in pair)
         signature = self.profile.signature(filter(None, ranges))
         return f"{signature}|jpeg:{self.jpeg}" if self.jpeg else signature
 
     @cached_property
-    def identity(self) -> str:
-        """Equal for two runs that ask for the same scores."""
-        methods = [(label, asdict(info)) for label, info in self.methods.items()]
-        return digest(self.dataset.name, self.fingerprint, methods, self.metric_keys)
-
-    @cached_property
     def notes(self) -> list[str]:
         """What a reader should know, as far as that is clear before any work."""
-        folders = [each for each in self.entrants.values() if isinstance(each, Results)]
+        folders = [row for row in self.rows.values() if isinstance(row, Results)]
         notes = [*self.dataset.notes, *(note for each in folders for note in each.notes)]
         lossy = [label for label, method in self.methods.items() if method.lossy]
         lossless = [label for label, it in self.methods.items() if not (it.lossy or it.control)]
@@ -98,51 +72,39 @@ class Plan:
             )
         if self.jpeg:
             notes.append(f"Every result is scored after a JPEG round trip at quality {self.jpeg}.")
-        return notes
+        return list(dict.fromkeys(notes))
 
-    def places(self) -> Iterator[Place]:
-        """Every cell that can have an image, pair by pair."""
-        for pair in self.pairs:
-            for label in self.methods:
-                if label not in self.results or pair in self.results[label]:
-                    yield self.place(pair, label)
+    def path(self, label: str, pair: str) -> str:
+        """Of an image, relative to the run folder."""
+        return f"{self.methods[label].folder}/{self.pairs[pair].file}"
 
-    def place(self, pair: str, label: str) -> Place:
-        method, info = self.methods[label], self.pairs[pair]
-        results = self.results.get(label)
-        maker = method.origin["fingerprint"] if results is None else results[pair].digest
-        key = f"{info.digest} {maker[:32]} {VERSION}"
-        return Place(pair, label, f"{method.folder}/{info.file}", key)
+    def pairs_of(self, label: str) -> Iterator[str]:
+        """The pairs of which a row can have an image."""
+        return (pair for pair in self.pairs if pair not in self.absent[label])
 
-    def job(self, timeout: float | None, *, remote: bool) -> Job:
-        choices = {label: it for label, it in self.entrants.items() if isinstance(it, Choice)}
-        installed = [label for label, it in choices.items() if remote and it.method.builtin]
-        return Job(
-            {label: packed(choice, f"The method {label}") for label, choice in choices.items()},
-            {label: self.methods[label].origin["fingerprint"] for label in installed},
-            packed(self.profile, "One of your metrics"),
-            self.jpeg,
-            timeout,
-        )
-
-    def _describe(self, entrant: Entrant, folder: str) -> MethodInfo:
-        if isinstance(entrant, Results):
-            content = {pair: result.digest for pair, result in self.results[entrant.label].items()}
-            return MethodInfo(
-                title=entrant.label,
-                folder=folder,
-                lossy=any(image.lossy for image in entrant.images.values()),
-                origin={"fingerprint": digest(content)},
+    def _absent(self, row: Row) -> dict[str, str]:
+        if isinstance(row, KeptRow):
+            return {each.pair: each.reason for each in row.run.failures if each.method == row.label}
+        if isinstance(row, Results):
+            return dict.fromkeys(
+                self.pairs.keys() - row.images.keys(), "its result file is missing"
             )
-        entrant.prepare()
-        origin = entrant.describe()
-        shown = ("title", "control", "stretched", "parameters", "note", "options")
-        return MethodInfo(
-            folder=folder,
-            trained_on_these_pairs=any(map(self._overlaps, origin["trained_on"])),
-            **{name: origin.pop(name) for name in shown},
-            origin=origin,
-        )
+        return {}
+
+    def _describe(self, row: Row, folder: str) -> MethodInfo:
+        if isinstance(row, KeptRow):
+            return row.run.methods[row.label]
+        if isinstance(row, MethodRow):
+            origin = dict(row.description.record)
+            shown = ("title", "control", "stretched", "parameters", "note", "options")
+            return MethodInfo(
+                folder=folder,
+                trained_on_these_pairs=any(map(self._overlaps, origin["trained_on"])),
+                **{name: origin.pop(name) for name in shown},
+                origin=origin,
+            )
+        lossy = any(image.lossy for image in row.images.values())
+        return MethodInfo(title=row.label, folder=folder, lossy=lossy)
 
     def _overlaps(self, trained_on: str) -> bool:
         """Whether "name" or "name:split" may cover a pair. One of no known split may be in any."""

@@ -1,100 +1,85 @@
 """From the store to a `Run`, in an order that does not depend on how the work went."""
 
 import platform
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from fusionmetrics._support.names import name_list, pair_list
-from fusionmetrics.benchmark.leaderboard import leaderboard
-from fusionmetrics.benchmark.plan import Plan
-from fusionmetrics.benchmark.storage.run_folder import Failure, Run
+from fusionmetrics._support.hashes import digest
+from fusionmetrics.benchmark.pipeline import Pipeline
+from fusionmetrics.benchmark.remarks import Remarks
+from fusionmetrics.benchmark.rows import KeptRow
+from fusionmetrics.benchmark.storage.run_folder import Failure, MethodInfo, Run, metric_infos
 from fusionmetrics.benchmark.storage.score_files import SCORE_COLUMNS, TIME_COLUMNS, frame
-from fusionmetrics.benchmark.store import Store
-from fusionmetrics.benchmark.workers.messages import Failed
+from fusionmetrics.benchmark.workers.messages import Making
 from fusionmetrics.version import VERSION
 
 _LIBRARIES = ("numpy", "scipy", "numba", "pillow", "torch")
-_MOST_REMARKS = 30
 
 
-def summarise(plan: Plan, store: Store, failed: list[Failed], options: Mapping[str, Any]) -> Run:
-    reasons = {(each.label, each.pair): each.reason for each in failed}
-    for label, results in plan.results.items():
-        missing = plan.pairs.keys() - results.keys()
-        reasons |= {(label, pair): "its result file is missing" for pair in missing}
-    cells = [(label, pair) for label in plan.methods for pair in plan.pairs]
-    name, remarks, times = plan.dataset.name, _Remarks(), []
+def summarise(done: Pipeline, options: Mapping[str, Any]) -> Run:
+    plan, remarks, metrics = done.plan, Remarks(), metric_infos(done.plan.profile)
+    methods: dict[str, MethodInfo] = {}
+    failures: list[Failure] = []
+    times: list[tuple[Any, ...]] = []
 
-    def scores() -> Iterator[tuple[Any, ...]]:
-        for label, pair in cells:
-            if (label, pair) in reasons:
+    def scores_of(label: str) -> Iterator[tuple[Any, ...]]:
+        makings, images = {}, []
+        for pair, info in plan.pairs.items():
+            failed = done.failures.get((label, pair))
+            if reason := failed.reason if failed else plan.absent[label].get(pair):
+                failures.append(Failure(label, pair, reason))
                 continue
-            entry = store.entry(plan.place(pair, label).path)
-            if entry.seconds is not None:
-                times.append((name, label, pair, entry.seconds))
-            for note in entry.notes:
+            makings[pair] = done.store.making(done.files.key(plan.path(label, pair)))
+            images.append(done.images[label][pair])
+            for note in makings[pair].notes:
                 remarks.add(note, label, pair)
-            for metric, key in plan.metric_keys.items():
-                value, reason = entry.scores[key]
-                if reason:
-                    undefined = f"{plan.metrics[metric].label} is undefined (NaN): {reason}"
-                    remarks.add(undefined.rstrip(".") + ".", label, pair)
-                yield name, label, pair, metric, value
+            known = done.store.scores(info.digest, images[-1])
+            for metric, key in plan.score_keys.items():
+                value, undefined = known[key]
+                if undefined:
+                    remarks.add_undefined(metrics[metric].label, undefined, label, pair)
+                yield plan.name, label, pair, metric, value
+        methods[label] = _as_observed(plan.methods[label], list(makings.values()), images)
+        seconds = {pair: making.seconds for pair, making in makings.items()}
+        if isinstance(row := plan.rows[label], KeptRow):
+            kept = row.run.times[row.run.times.method == label]
+            seconds = dict(zip(kept.pair, kept.seconds, strict=True))
+        times.extend((plan.name, label, p, s) for p, s in seconds.items() if s is not None)
 
-    all_scores = frame(SCORE_COLUMNS, scores())
+    scores = frame(SCORE_COLUMNS, (line for label in plan.rows for line in scores_of(label)))
     return Run(
-        folder=store.folder,
-        dataset=name,
+        folder=done.files.folder,
+        dataset=plan.name,
         fingerprint=plan.fingerprint,
         signature=plan.signature,
         credit=plan.dataset.credit,
-        methods=plan.methods,
-        metrics=plan.metrics,
+        methods=methods,
+        metrics=metrics,
         pairs=plan.pairs,
-        failures=[Failure(*cell, reasons[cell]) for cell in cells if cell in reasons],
+        failures=failures,
         notes=[*plan.notes, *remarks.sentences()],
         options=dict(options),
         versions=dict(_versions()),
-        identity=plan.identity,
-        scores=all_scores,
+        scores=scores,
         times=frame(TIME_COLUMNS, times),
     )
 
 
-def published_files(finished: Run) -> dict[str, bytes]:
-    table = leaderboard(finished)
-    boards = {"leaderboard.md": table.render("markdown"), "leaderboard.csv": table.render("csv")}
-    encoded = {name: text.encode(errors="backslashreplace") for name, text in boards.items()}
-    return encoded | finished.files()
+def _as_observed(declared: MethodInfo, makings: list[Making], images: list[str]) -> MethodInfo:
+    devices = sorted({making.device for making in makings} - {""})
+    counted = max((making.parameters or 0 for making in makings), default=0)
+    return replace(
+        declared,
+        device=", ".join(devices) or declared.device,
+        parameters=declared.parameters or counted or None,
+        origin=declared.origin | {"images": digest(*images)},
+    )
 
 
 @cache
 def _versions() -> dict[str, str]:
     libraries = {library: version(library) for library in _LIBRARIES}
     return {"fusionmetrics": VERSION, "python": platform.python_version(), **libraries}
-
-
-class _Remarks:
-    """What was said about single cells, gathered so that each thing is said once."""
-
-    def __init__(self) -> None:
-        self._cells: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-
-    def add(self, text: str, label: str, pair: str) -> None:
-        self._cells[text][label].append(pair)
-
-    def sentences(self) -> list[str]:
-        said = [f"For {_where(cells)}: {text}" for text, cells in self._cells.items()]
-        if (more := len(said) - _MOST_REMARKS) > 1:
-            return [*said[:_MOST_REMARKS], f"There are {more} more remarks on single results."]
-        return said
-
-
-def _where(cells: Mapping[str, list[str]]) -> str:
-    labels = defaultdict(list)
-    for label, pairs in cells.items():
-        labels[tuple(pairs)].append(label)
-    return "; ".join(f"{name_list(each)} on {pair_list(pairs)}" for pairs, each in labels.items())

@@ -13,6 +13,7 @@ from typing import Annotated
 
 import typer
 
+from fusionmetrics._support.allocator import keep_freed_memory
 from fusionmetrics.errors import InputError
 from fusionmetrics.version import VERSION
 
@@ -33,8 +34,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command and exit: 0 if all went well, 1 if part failed, 2 for a user's mistake."""
     if arguments is None:
         arguments = sys.argv[1:]
+        # The process is our own, so it may be tuned.
         # Collecting Numba's and PyTorch's objects at exit takes a fifth of a short command's time.
         atexit.register(gc.freeze)
+        keep_freed_memory()
+        # Loading Numba would set off hundreds of collections, and we leave no large cycles.
+        gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

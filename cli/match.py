@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fusionmetrics.cli import options
-from fusionmetrics.cli.progress import warn_of
 from fusionmetrics.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,19 +24,20 @@ def match(
         ),
     ],
     split: options.Split = None,
+    trust_results: options.TrustResults = False,
     data_range: options.DataRangeText = None,
     window: options.WindowText = None,
     fit: options.Fit = None,
     max_pixels: options.MaxPixels = None,
 ) -> None:
     """Find the variant, colour rule and JPEG step that give a published value."""
-    from fusionmetrics.benchmark.pairing import pair_sources
-    from fusionmetrics.cli.score import one_method
+    from fusionmetrics.benchmark.folder_scoring import open_results
+    from fusionmetrics.benchmark.remarks import warn_of
     from fusionmetrics.matching import explaining_profiles, match_images
 
     published = _parsed(values)
     reading = options.read_options(data_range, window, fit, max_pixels)
-    dataset, results = one_method(fused, pair_sources(a, b, reading, split), reading)
+    dataset, results = open_results(a, b, fused, reading, split, trust_results)
     warn_of([*dataset.notes, *results.notes])
     pairs = [pair for pair in dataset.pairs if pair.id in results.images]
     triples = ((pair.a.read(), pair.b.read(), results.images[pair.id].read()) for pair in pairs)

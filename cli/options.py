@@ -28,6 +28,10 @@ Split = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Such as train or all. The default is test, if it exists."),
 ]
+TrustResults = Annotated[
+    bool,
+    typer.Option("--trust-results", help="Go on though the results do not look like the sources."),
+]
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="Worker processes. [default: every core]")
 ]

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ from fusionmetrics.cli.options import (
     Metrics,
     Profile,
     Split,
+    TrustResults,
     WindowText,
     read_options,
 )
@@ -21,8 +22,13 @@ from fusionmetrics.cli.options import (
 
 def run(
     dataset: Annotated[
-        str, typer.Option(metavar="NAME|DIR", help="See `list datasets`; or a folder or manifest.")
-    ] = "demo",
+        list[str] | None,
+        typer.Option(
+            metavar="NAME|DIR",
+            help="See `list datasets`; or a folder or manifest. Repeat it for several datasets, "
+            "which then each get a run folder inside --out. [default: demo]",
+        ),
+    ] = None,
     split: Split = None,
     limit: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Only the first N pairs.")
@@ -44,6 +50,16 @@ def run(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The run folder. [default: runs/DATASET]")
     ] = None,
+    add: Annotated[
+        bool, typer.Option("--add", help="Keep the run folder's other rows, and its settings.")
+    ] = False,
+    force: Annotated[
+        bool,
+        typer.Option(
+            "--force", help="Fuse again with your own methods, and replace files that were edited."
+        ),
+    ] = False,
+    trust_results: TrustResults = False,
     controls: Annotated[
         bool, typer.Option(help="Add unranked yardsticks, such as the plain average.")
     ] = True,
@@ -71,13 +87,14 @@ def run(
     from fusionmetrics.benchmark.leaderboard import leaderboard
     from fusionmetrics.methods import split_specs
 
-    finished = benchmark.run(
-        dataset,
-        [spec for text in methods for spec in split_specs(text)] if methods else None,
+    specs = [spec for text in methods for spec in split_specs(text)] if methods else None
+    settings: dict[str, Any] = dict(
+        add=add,
+        force=force,
+        trust_results=trust_results,
         results=results,
         metrics=metrics,
         profile=profile,
-        out=out,
         split=split,
         limit=limit,
         controls=controls,
@@ -88,7 +105,12 @@ def run(
         then=reports.draw_run_figures,
         **vars(read_options(data_range, window, fit, max_pixels)),
     )
-    print(leaderboard(finished).render(), end="", flush=True)
-    print(f"The run is in {finished.folder}", file=sys.stderr)
-    if finished.failures:
+    if dataset and len(dataset) > 1:
+        runs = benchmark.run_datasets(dataset, specs, out=out or "runs", **settings)
+    else:
+        runs = [benchmark.run(dataset[0] if dataset else None, specs, out=out, **settings)]
+    print(*(leaderboard(finished).render() for finished in runs), sep="\n", end="", flush=True)
+    for finished in runs:
+        print(f"The run is in {finished.folder}", file=sys.stderr)
+    if any(finished.failures for finished in runs):
         raise typer.Exit(1)

@@ -1,20 +1,12 @@
 """`fusionmetrics score`."""
 
-import gc
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from fusionmetrics.cli import options
-from fusionmetrics.cli.progress import each, warn_of
-from fusionmetrics.errors import InputError
-
-if TYPE_CHECKING:
-    from fusionmetrics.benchmark.pairing import Dataset, Pair, ReadOptions, Results
-    from fusionmetrics.images import Image
-    from fusionmetrics.profiles import Profile
 
 
 def score(
@@ -30,71 +22,44 @@ def score(
         Path | None,
         typer.Option(metavar="DIR", help="Draw each quality map there, as PAIR_METRIC.png."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Let the maps replace files that we did not write.")
+    ] = False,
     split: options.Split = None,
+    common_pairs: Annotated[
+        bool, typer.Option("--common-pairs", help="Leave out the pairs that have no result.")
+    ] = False,
+    trust_results: options.TrustResults = False,
     data_range: options.DataRangeText = None,
     window: options.WindowText = None,
     fit: options.Fit = None,
     max_pixels: options.MaxPixels = None,
 ) -> None:
     """Score a fused image, volume or folder against its two sources."""
-    # Loading Numba would set off hundreds of collections, and scoring leaves no large cycles.
-    gc.set_threshold(50_000)
-    from fusionmetrics import profiles
-    from fusionmetrics.benchmark.pairing import pair_sources
-    from fusionmetrics.cli.score_sheet import Scored, Sheet, checked_format
-    from fusionmetrics.scoring import Scorer
+    from fusionmetrics.benchmark import score_folders
+    from fusionmetrics.cli.score_sheet import checked_format, render
 
-    chosen, format = profiles.select(metrics, profile), checked_format(format)
-    mapped = _mapped(chosen) if maps else []
-    reading = options.read_options(data_range, window, fit, max_pixels)
-    dataset, results = one_method(fused, pair_sources(a, b, reading, split), reading)
-    notes = [*dataset.notes, *results.notes]
-    warn_of(notes)
-
-    def scored(pair: "Pair") -> Scored:
-        images = pair.a.read(), pair.b.read(), results.images[pair.id].read()
-        scores = Scorer(*images[:2], profile=chosen, memory=0).quietly(images[2])
-        for key in mapped:
-            if maps and key not in scores.undefined:
-                _draw_map(key, *images, maps / f"{pair.id}_{key.replace(':', '-')}.png")
-        return Scored(pair.id, dict(scores), dict(scores.undefined), [i.range for i in images])
-
-    rows = each(scored, [pair for pair in dataset.pairs if pair.id in results.images], "Scoring")
-    sheet = Sheet(chosen, rows, notes)
-    warn_of(sheet.undefined_notes())
-    sys.stdout.write(sheet.render(format))
-    if format == "csv":
-        print(f"Signature: {sheet.signature}", file=sys.stderr)
-
-
-def one_method(
-    fused: Path, dataset: "Dataset", reading: "ReadOptions"
-) -> "tuple[Dataset, Results]":
-    from fusionmetrics._support.names import listed
-    from fusionmetrics.benchmark.pairing import crop_alike, find_results
-
-    dataset, found = crop_alike(dataset, find_results(fused, dataset, reading))
-    if len(found) > 1:
-        raise InputError(
-            f"{fused} holds the results of {len(found)} methods: {listed(r.label for r in found)}. "
-            "Give one method's folder, or compare them with "
-            f"`fusionmetrics run --dataset DIR --results {fused}`."
-        )
-    return dataset, found[0]
-
-
-def _mapped(chosen: "Profile") -> list[str]:
-    from fusionmetrics.maps import mapped
-
-    if keys := [key for key in chosen.metrics if key in mapped()]:
-        return keys
-    raise InputError(
-        f"None of the chosen metrics has a map. Add one of these: {', '.join(mapped())}."
+    format = checked_format(format)
+    scored = score_folders(
+        a,
+        b,
+        fused=fused,
+        metrics=metrics,
+        profile=profile,
+        split=split,
+        common_pairs=common_pairs,
+        trust_results=trust_results,
+        maps=maps,
+        force=force,
+        **vars(options.read_options(data_range, window, fit, max_pixels)),
     )
-
-
-def _draw_map(key: str, a: "Image", b: "Image", fused: "Image", target: Path) -> None:
-    from fusionmetrics.images import write_image
-    from fusionmetrics.maps import quality_map
-
-    write_image(target, quality_map(key, a, b, fused=fused).draw(fused))
+    sys.stdout.write(render(scored, format))
+    if format == "csv":
+        print(f"Signature: {scored.signature}", file=sys.stderr)
+    if scored.missing:
+        print(
+            "There is no mean, since results are missing. Add them, or give --common-pairs for "
+            "the mean over the other pairs.",
+            file=sys.stderr,
+        )
+        raise typer.Exit(1)

@@ -60,8 +60,8 @@ def train(
     With no options it makes the shipped weights. If it is stopped, the same command resumes it.
     """
     from fusionmetrics.benchmark.datasets import open_dataset
+    from fusionmetrics.benchmark.remarks import warn_of
     from fusionmetrics.benchmark.training_pairs import training_data
-    from fusionmetrics.cli.progress import warn_of
     from fusionmetrics.methods.training.recipes import recipe_for
     from fusionmetrics.methods.training.train import train as train_network
 

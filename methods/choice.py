@@ -1,18 +1,20 @@
 """A method with its options and its label: what `fuse` calls and a run records."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from fusionmetrics._support.hashes import file_hash
+from fusionmetrics._support.hashes import digest, file_hash
 from fusionmetrics._support.names import look_up
 from fusionmetrics._support.user_code import FileFunction, UserFile
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.options import REQUIRED
 from fusionmetrics.methods.registry import Method, method_named, method_of, name_of
 from fusionmetrics.methods.specs import parse_spec
+from fusionmetrics.methods.torch_models import call_with_tensors
 
 if TYPE_CHECKING:
     from numpy import ndarray
@@ -66,23 +68,37 @@ class Choice:
         """
         from fusionmetrics.methods.fusing import fuse_images
 
-        keywords = {name: value for name, value in self.given.items() if name != "output"}
-        if self.weights and "weights" in self.method.options:
+        method, options = self.method, self.options
+        keywords = {k: value for k, value in self.given.items() if method.options[k].for_function}
+        if self.weights and "weights" in method.options:
             keywords["weights"] = self.weights
-        function = partial(self.method.function, **keywords)
-        return fuse_images(self.method, function, self.options["output"], a, b, own_range)
+        # A function may have a `pad` of its own.
+        pad = method.pad if method.options["pad"].for_function else options["pad"]
 
-    def fingerprint(self) -> str:
-        """A hash of all that decides the result: code, captured values, options and weights."""
-        from fusionmetrics.fingerprint import code_fingerprint
-        from fusionmetrics.methods.fusing import fuse_images
+        def call(*images: "ndarray") -> Any:
+            with self.opened() as function:
+                if method.tensors:
+                    return call_with_tensors(function, images, keywords)
+                return function(*images, **keywords)
 
+        return fuse_images(
+            method, call, a, b, output=options["output"], pad=pad, own_range=own_range
+        )
+
+    def opened(self) -> AbstractContextManager[Callable[..., Any]]:
+        """The method's function. While this lasts, that of a file has its own modules."""
+        function = self.method.function
+        return function.opened() if isinstance(function, FileFunction) else nullcontext(function)
+
+    def digest(self) -> str:
+        """A hash of what is declared to decide the results: revision, options and weights."""
         method = self.method
         settings = [
-            (name, file_hash(value) if isinstance(value, Path) and value.is_file() else value)
+            (name, file_hash(value) if isinstance(value, Path) and value.is_file() else str(value))
             for name, value in (*self.options.items(), ("", self.weights))
         ]
-        return code_fingerprint(method.function, fuse_images, method.scale, method.colour, settings)
+        contract = method.scale, method.colour, method.tensors, method.pad
+        return digest(method.id, method.revision, contract, settings)
 
     def describe(self) -> dict[str, Any]:
         """The record of this choice, as JSON values."""
@@ -94,7 +110,7 @@ class Choice:
             "title": method.label,
             "options": {name: _as_json(value) for name, value in self.options.items()},
             "weights": weights and {"file": weights.name, "sha256": file_hash(weights)},
-            "fingerprint": self.fingerprint(),
+            **({"revision": method.revision} if method.builtin else {}),
             "control": method.control,
             "stretched": self.stretched,
             "colour": method.colour,
@@ -102,7 +118,7 @@ class Choice:
             "trained_on": list(method.trained_on),
             "parameters": method.parameters,
             "note": method.note,
-            "citation": str(method.citation),
+            "citation": cited if isinstance(cited := method.citation, str) else cited.full_text(),
             # A variant's file, or a user's, knows better than the declaration.
             **(facts_of(weights) if weights else {}),
         }
@@ -112,16 +128,35 @@ class Choice:
         return Choice, (self.label, self.method, self.given)
 
 
-def resolve(spec: str | Callable[..., Any] | Choice, /, **options: Any) -> Choice:
+@dataclass(frozen=True)
+class FileSpec:
+    """`Label=file.py:function[option=value]`, with the file read but not yet run."""
+
+    text: str
+    function: FileFunction
+
+    @classmethod
+    def read(cls, text: str) -> "FileSpec | None":
+        """None if the text names no file."""
+        parts = parse_spec(text).file_and_function
+        return cls(text, FileFunction(UserFile.read(parts[0]), parts[1])) if parts else None
+
+
+def resolve(spec: str | Callable[..., Any] | Choice | FileSpec, /, **options: Any) -> Choice:
     """Turn an id, `Label=id[option=value]`, `file.py:function` or a callable into a `Choice`."""
+    if isinstance(spec, str):
+        spec = FileSpec.read(spec) or spec
     if isinstance(spec, Choice):
         label, method, options = spec.label, spec.method, spec.given | options
     elif isinstance(spec, str):
         parsed = parse_spec(spec)
-        method, options = _find(parsed.method), parsed.options | options
+        method, options = method_named(parsed.method), parsed.options | options
+        label = parsed.label or spec.strip()
+    elif isinstance(spec, FileSpec):
+        parsed = parse_spec(spec.text)
+        method, options = _method_in(spec.function), parsed.options | options
         # A path makes a poor row label, so a file's function goes by its name.
-        name = method.id if isinstance(method.function, FileFunction) else parsed.method
-        label = parsed.label or spec.strip().replace(parsed.method, name, 1)
+        label = parsed.label or spec.text.strip().replace(parsed.method, method.id, 1)
     elif callable(spec):
         method = method_of(spec)
         label = method.id
@@ -152,13 +187,7 @@ def fuse(
     return choice.fuse(first, second, own_range=True)
 
 
-def _find(name: str) -> Method:
-    if name.lower().endswith(".py"):
-        raise InputError(f"Name the function in {name} too, as {name}:function.")
-    file, _, function_name = name.rpartition(":")
-    if not file.lower().endswith(".py"):
-        return method_named(name)
-    in_file = FileFunction(UserFile.read(file), function_name)
+def _method_in(in_file: FileFunction) -> Method:
     with in_file.opened() as function:
         method = method_of(function)
     if method.id == name_of(function):  # A lambda or a model knows no name but this one.

@@ -10,40 +10,44 @@ from fusionmetrics.images import Image, grey
 from fusionmetrics.methods.levels import to_levels
 from fusionmetrics.methods.options import Output
 from fusionmetrics.methods.registry import Method
-from fusionmetrics.methods.user_results import check_scale, read_result
+from fusionmetrics.methods.result_checks import check_scale, read_result
 
-# Float32 cannot hold k/255, so a user's mean of two levels falls either side of the half.
-_FLOAT32_SLACK = 1e-4
+# Float32 cannot hold k/255, so a mean of two levels falls either side of the half.
+_SLACK = {"float32": 1e-4, "float64": 0}
 
 
 def fuse_images(
     method: Method,
     function: Callable[..., Any],
-    output: Output,
     a: Image,
     b: Image,
+    *,
+    output: Output,
+    pad: int,
     own_range: bool,
 ) -> np.ndarray:
     """Call `function`, which is the method with its options, and round what it returns."""
-    _check_sizes(method, a, b)
+    height, width = a.size
+    padded = height + -height % pad, width + -width % pad
+    _check_sizes(method, a, b, padded)
     white = _white(a, b, own_range)
     # Deep files that hold 8-bit pictures give the 8-bit result, so that they score the same.
     top = 255 if a.pixels.dtype == b.pixels.dtype == np.uint8 else white
+    colours = [image.pixels for image in (a, b) if image.pixels.ndim == 3]
+    makes_colour = method.colour is True
 
-    fused = function(_argument(method, a), _argument(method, b))
-    if not method.builtin:
-        fused = read_result(method, fused, a, b)
+    result = function(*(_argument(method, image, padded) for image in (a, b)))
+    fused = read_result(method, result, padded, makes_colour and bool(colours))[:height, :width]
     if not np.isfinite(fused).all():
         raise InputError(
             f"{method.id} returned NaN or infinity at {np.count_nonzero(~np.isfinite(fused))} of "
             f"{fused.size} values. Look for a division by zero in it, or for damaged weights."
         )
-    if not method.builtin and output in ("plain", "truncate"):
+    if method.check_scale and output in ("plain", "truncate"):
         check_scale(method, fused, a, b)
-    levels = to_levels(fused, method.scale, output, top, 0 if method.builtin else _FLOAT32_SLACK)
+    levels = to_levels(fused, method.scale, output, top, _SLACK[method.dtype])
 
-    colours = [image.pixels for image in (a, b) if image.pixels.ndim == 3]
-    if colours and levels.ndim == 2 and (method.builtin or not method.colour):
+    if colours and levels.ndim == 2 and not makes_colour:
         from fusionmetrics.methods.chroma import with_chroma
 
         levels = with_chroma(levels, top, colours)
@@ -52,11 +56,11 @@ def fuse_images(
     return levels
 
 
-def _check_sizes(method: Method, a: Image, b: Image) -> None:
+def _check_sizes(method: Method, a: Image, b: Image, padded: tuple[int, int]) -> None:
     (height, width), other = a.pixels.shape[:2], b.pixels.shape[:2]
     if (height, width) != other:
         raise InputError(f"{a.name} and {b.name} differ in size. Register and crop them first.")
-    if min(height, width) < method.min_size:
+    if min(padded) < method.min_size:
         raise InputError(
             f"{method.id} needs images of at least {method.min_size}×{method.min_size} pixels, "
             f"but {a.name} is {width}×{height}. Use larger images or another method."
@@ -87,12 +91,14 @@ def _white(a: Image, b: Image, own_range: bool) -> int:
     return int(high) if own_range and alike and low == 0 and 255 < high < 65535 else 65535
 
 
-def _argument(method: Method, image: Image) -> np.ndarray:
+def _argument(method: Method, image: Image, size: tuple[int, int]) -> np.ndarray:
     """A fresh array in the form that the method was promised."""
     pixels = image.pixels
+    if size != image.size:
+        margins = [(0, size[0] - image.size[0]), (0, size[1] - image.size[1]), (0, 0)]
+        pixels = np.pad(pixels, margins[: pixels.ndim], mode="reflect")
     if pixels.ndim == 3 and not method.colour:
         pixels = grey(pixels)
-    elif pixels.ndim == 2 and method.colour and not method.builtin:
+    elif pixels.ndim == 2 and method.colour is True:
         pixels = np.dstack([pixels] * 3)
-    precision = np.float64 if method.builtin else np.float32
-    return np.divide(pixels, 255 / method.scale, dtype=precision)
+    return np.divide(pixels, 255 / method.scale, dtype=method.dtype)

@@ -38,6 +38,7 @@ class Option:
     name: str
     kind: Any
     default: Any
+    for_function: bool = True
 
     @property
     def expected(self) -> str:
@@ -48,23 +49,33 @@ class Option:
         """Return `value`, which may be text, as the option's type."""
         try:
             return _convert(value, self.kind)
+        except InputError:
+            raise
         except (ValueError, TypeError, KeyError):
             raise InputError(
                 f"The option {self.name} cannot be {value!r}. Give {self.expected}."
             ) from None
 
 
-def options_of(function: Callable[..., Any], output: str, has_weights: bool) -> dict[str, Option]:
-    """The parameters of `function` after its two images, and `output`."""
+def options_of(
+    function: Callable[..., Any], output: str, pad: int, has_weights: bool
+) -> dict[str, Option]:
+    """The parameters of `function` after its two images, then `pad` and `output`."""
     options = {
         parameter.name: Option(parameter.name, _kind_of(parameter), parameter.default)
         for parameter in _keywords(function)
     }
     if has_weights and "weights" in options:
         options["weights"] = Option("weights", Path | None, None)
-    step = Option("output", Output, output)
-    step.convert(output)
-    return options | {"output": step}
+    options.setdefault("pad", _common_option("pad", Annotated[int, Between(1, 4096)], pad))
+    return options | {"output": _common_option("output", Output, output)}
+
+
+def _common_option(name: str, kind: Any, default: Any) -> Option:
+    """An option that every method has, and that its function never sees."""
+    option = Option(name, kind, default, for_function=False)
+    option.convert(default)
+    return option
 
 
 def _keywords(function: Callable[..., Any]) -> list[inspect.Parameter]:
@@ -101,7 +112,7 @@ def _convert(value: Any, kind: Any) -> Any:
         value = _convert(value, arguments[0])
         if isinstance(limits := arguments[1], Between) and not limits.low <= value <= limits.high:
             raise ValueError(value)
-        return value
+        return limits(value) if inspect.isfunction(limits) else value
     if origin is Literal:
         return {str(choice).lower(): choice for choice in arguments}[str(value).lower()]
     if origin in (Union, UnionType):
@@ -131,7 +142,7 @@ def _convert(value: Any, kind: Any) -> Any:
 def _in_words(kind: Any) -> str:
     origin, arguments = get_origin(kind), get_args(kind)
     if origin is Annotated and isinstance(limits := arguments[1], Between):
-        return f"{_in_words(arguments[0])} from {limits.low:g} to {limits.high:g}"
+        return f"{_in_words(arguments[0])} from {limits.low:.10g} to {limits.high:.10g}"
     if origin is Literal:
         return " or ".join(map(str, arguments))
     if origin in (Union, UnionType):

@@ -6,12 +6,13 @@ from functools import cache, partial
 from importlib import import_module
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from fusionmetrics._support.names import fold, look_up
 from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.options import Option, Output, options_of
+from fusionmetrics.methods.torch_models import count_parameters, is_model
 from fusionmetrics.methods.weights import WeightFile
 
 ENTRY_POINT_GROUP = "fusionmetrics.methods"
@@ -26,8 +27,14 @@ class Method:
     Attributes:
         revision: Of a built-in method. It changes only when the results do.
         scale: White, in what the function takes and returns.
+        dtype: Of the arrays that it takes, which it may overwrite.
+        tensors: Whether it takes N×C×H×W tensors in place of arrays.
+        pad: The sides that it is given are padded to a multiple of this.
         output: The default step from the function's floats to whole levels.
-        colour: Whether the function takes colour itself; if not, it is given luma.
+        check_scale: Whether to refuse a result that is plainly not on 0..scale.
+        colour: False: it takes luma, and the sources' colour is put back afterwards. True: it
+            takes H×W×3, and its result stands. "as-given": it takes each source as it is, and
+            the colour is put back.
         control: Whether it is a yardstick that takes no rank.
         min_size: The least height and width.
         bytes_per_pixel: Its peak memory, if that is large and cannot be bounded by tiling.
@@ -45,8 +52,12 @@ class Method:
     citation: Citation | str = ""
     revision: int = 1
     scale: float = 1
+    dtype: Literal["float32", "float64"] = "float32"
+    tensors: bool = False
+    pad: int = 1
     output: Output = "plain"
-    colour: bool = False
+    check_scale: bool = True
+    colour: bool | Literal["as-given"] = False
     control: bool = False
     min_size: int = 1
     bytes_per_pixel: int = 0
@@ -60,7 +71,9 @@ class Method:
 
     def __post_init__(self) -> None:
         if not self.options:
-            self.options.update(options_of(self.function, self.output, self.weights is not None))
+            function: Any = self.function
+            call = function.forward if is_model(function) else function
+            self.options.update(options_of(call, self.output, self.pad, self.weights is not None))
 
     @property
     def missing_weights(self) -> str | None:
@@ -78,9 +91,11 @@ _registered: dict[str, Method] = {}
 def declare(id: str, *, label: str, **facts: Any) -> Callable[[F], F]:
     """Declare a built-in method; `facts` are the attributes of `Method`.
 
-    The function takes two float64 arrays on 0..scale, which it may overwrite, and returns
-    unrounded floats. Its keyword-only parameters are its options.
+    The function takes two float64 arrays on 0..scale and returns unrounded floats, which many
+    published methods let overshoot. Its keyword-only parameters are its options.
     """
+    facts.setdefault("dtype", "float64")
+    facts.setdefault("check_scale", False)
 
     def add(function: F) -> F:
         _declared[id] = Method(id, function, label, builtin=True, **facts)
@@ -95,22 +110,27 @@ def register(
     function: Callable[..., Any] | None = None,
     colour: bool = False,
     scale: float = 1,
+    tensors: bool | None = None,
+    pad: int = 1,
     output: Output = "plain",
     trained_on: str | Iterable[str] = (),
     weights: str | Path | None = None,
     parameters: int | None = None,
     min_size: int = 1,
     label: str | None = None,
-    citation: str = "",
+    citation: Citation | str = "",
     note: str = "",
 ) -> Any:
     """Make your function a method: `register("mine", function)`, or `@register("mine")`.
 
     The function receives two grey float32 arrays on 0..1 and returns an array or tensor of the
     same size on 0..1. With `colour=True` it receives H×W×3 arrays, and with `scale=255` it takes
-    and returns 0..255. Its further parameters are its options. Without a name it goes by its
-    own. `weights` names a file whose content is part of the method's fingerprint. The other
-    keywords are described in `Method`. Returns the function.
+    and returns 0..255. Its further parameters are its options. Without a name it goes by its own.
+
+    With `tensors=True`, which is the default for an `nn.Module`, it receives 1×C×H×W tensors on
+    its device, and runs in evaluation mode and without gradients. `pad=16` pads the sides to a
+    multiple of 16, and crops the result again. `weights` names a file that the results depend
+    on. The other keywords are described in `Method`. Returns the function.
     """
     for argument in name_and_function:
         if isinstance(argument, str) and name is None:
@@ -130,10 +150,12 @@ def register(
         id = name or name_of(function)
         if fold(id) in map(fold, _built_ins()):
             raise InputError(f"{id!r} is a built-in method. Register yours under another name.")
-        _registered[id] = Method(
-            id,
+        _registered[id] = _users_method(
             function,
+            id,
             label or id,
+            tensors=tensors,
+            pad=pad,
             citation=citation,
             scale=scale,
             output=output,
@@ -187,7 +209,15 @@ def method_of(function: Callable[..., Any]) -> Method:
     for method in (*reversed(_registered.values()), *_declared.values()):
         if method.function is function:
             return method
-    return Method(name_of(function), function, name_of(function))
+    return _users_method(function, name_of(function), name_of(function))
+
+
+def _users_method(function: Callable[..., Any], id: str, label: str, **facts: Any) -> Method:
+    if facts.get("tensors") is None:
+        facts["tensors"] = is_model(function)
+    if facts.get("parameters") is None and is_model(function):
+        facts["parameters"] = count_parameters([function])
+    return Method(id, function, label, **facts)
 
 
 def name_of(function: Callable[..., Any]) -> str:

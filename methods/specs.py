@@ -16,6 +16,14 @@ class Spec(NamedTuple):
     method: str
     options: dict[str, str]
 
+    @property
+    def file_and_function(self) -> tuple[str, str] | None:
+        """The parts of `file.py:function`, if that is how the method is named."""
+        if self.method.lower().endswith(".py"):
+            raise InputError(f"Name the function in {self.method} too, as {self.method}:function.")
+        file, _, function = self.method.rpartition(":")
+        return (file, function) if file.lower().endswith(".py") else None
+
 
 def split_specs(text: str) -> list[str]:
     """Split a list of methods at the commas that stand outside square brackets."""

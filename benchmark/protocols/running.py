@@ -10,7 +10,7 @@ from fusionmetrics._support.downloads import cache_folder, fetch
 from fusionmetrics._support.files import write_atomically
 from fusionmetrics.benchmark.datasets import open_dataset
 from fusionmetrics.benchmark.protocols.model import Protocol, PublishedImages
-from fusionmetrics.benchmark.running import run
+from fusionmetrics.benchmark.runner import run
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.methods import Choice, resolve

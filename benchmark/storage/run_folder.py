@@ -18,7 +18,9 @@ from fusionmetrics.benchmark.storage.score_files import (
     read_csv,
     to_csv,
 )
+from fusionmetrics.catalogue import convention
 from fusionmetrics.errors import InputError
+from fusionmetrics.profiles import Profile
 
 if TYPE_CHECKING:
     from fusionmetrics.benchmark.pairing import Pair
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 FORMAT = "fusionmetrics run"
 FORMAT_VERSION = 2
 RECORD = "run.json"
+FUSED = "fused"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +48,7 @@ class MethodInfo:
     options: dict[str, Any] = field(default_factory=dict)
     #: Where it ran, such as "cpu" or a GPU's name. Empty for a folder of results.
     device: str = ""
-    #: Hashes of its code and weights, or the folder that its results came from.
+    #: Its id, revision, citation and contract, and hashes of its weights and its images.
     origin: dict[str, Any] = field(default_factory=dict)
 
 
@@ -89,8 +92,6 @@ class Run:
     #: The arguments of `run` that bear on the numbers.
     options: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
-    #: Hash of all that was asked for: data, methods and metrics.
-    identity: str = ""
     #: Columns dataset, method, pair, metric and value. An undefined value is NaN.
     scores: pd.DataFrame
     #: Columns dataset, method, pair and seconds. Folders of results have none.
@@ -106,6 +107,11 @@ class Run:
     def groups(self) -> dict[str, str]:
         """Each pair's group, such as its patient, with the pairs in natural order."""
         return {name: pair.group for name, pair in self.pairs.items()}
+
+    @property
+    def signed(self) -> dict[str, str]:
+        """The parts of the signature by name, such as "profile" and "colour"."""
+        return dict(part.split(":", 1) for part in self.signature.split("|") if ":" in part)
 
     def image_path(self, method: str, pair: str) -> Path:
         """Where the fused image is. There is none if the method failed."""
@@ -154,7 +160,7 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
         )
     try:
         record["methods"] = {name: MethodInfo(**it) for name, it in record["methods"].items()}
-        record["metrics"] = {name: MetricInfo(**it) for name, it in record["metrics"].items()}
+        record["metrics"] = {key: _as_declared(key, it) for key, it in record["metrics"].items()}
         record["pairs"] = {name: PairInfo(**it) for name, it in record["pairs"].items()}
         record["failures"] = [Failure(**it) for it in record["failures"]]
         scores = read_csv(folder / "scores.csv", SCORE_COLUMNS)
@@ -164,6 +170,18 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
         raise InputError(
             f"The run in {folder} is damaged ({error}). Give its command again to mend it."
         ) from error
+
+
+def metric_infos(profile: Profile) -> dict[str, MetricInfo]:
+    return {c.key: MetricInfo(c.label, c.direction, c.revision) for c in profile.conventions}
+
+
+def _as_declared(key: str, stored: dict[str, str]) -> MetricInfo:
+    """A built-in metric's label and direction only shape a table, so today's hold."""
+    with suppress(InputError):
+        if (today := convention(key)).metric.built_in and today.key == key:
+            stored = stored | {"label": today.label, "direction": today.direction}
+    return MetricInfo(**stored)
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:
@@ -176,7 +194,9 @@ def read_record(folder: Path) -> dict[str, Any] | None:
         return None
     version = record.pop("format_version", None)
     if version == 1:
-        return format_1.upgraded(record)
+        with suppress(KeyError):  # `load_run` then says that it is damaged.
+            format_1.upgrade(record)
+        return record
     if version != FORMAT_VERSION:
         raise InputError(
             f"The run in {folder} has format {version}, and this release reads formats "

@@ -7,21 +7,21 @@ import pickle
 import signal
 import sys
 import threading
-import time
 import traceback
-from pathlib import Path
+import warnings
+from collections.abc import Callable
 from queue import SimpleQueue
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from fusionmetrics._support.allocator import keep_freed_memory
-from fusionmetrics.benchmark.workers.messages import Job, Task
+from fusionmetrics.benchmark.workers.messages import Describe, Job, Task
+from fusionmetrics.errors import InputWarning
 
 _PR_SET_PDEATHSIG = 1
 
 
 def serve() -> None:
-    """Answer a `Job` with whether it is accepted, and a `Task` with its outcomes."""
-    born = time.time()
+    """Take a `Job`, then answer each request until the pipe closes."""
     keep_freed_memory()
     if sys.platform == "linux":
         # Unlike the thread below, this also ends a method that hangs without releasing the GIL.
@@ -41,21 +41,49 @@ def serve() -> None:
     logging.getLogger("fusionmetrics").addFilter(pass_on)
 
     try:
-        from fusionmetrics.benchmark.workers.cells import Bench
-
-        bench = None
-        while True:
-            request: Job | Task = pickle.loads(requests.get())
-            if isinstance(request, Job):
-                reply(bench is None or _is_current(born))
-                bench = Bench(request, reply)
-            elif bench:
-                bench.perform(request)
+        _answer(requests, reply)
     except BrokenPipeError:
         pass
     except BaseException:
         traceback.print_exc()
     os._exit(1)  # A normal exit would wait for threads that methods have left behind.
+
+
+def _answer(requests: SimpleQueue[bytes], reply: Callable[[object], None]) -> None:
+    from fusionmetrics.benchmark.workers.method_calls import MethodCalls
+    from fusionmetrics.benchmark.workers.pair_work import PairWork
+
+    job: Job = pickle.loads(requests.get())
+    reply(True)
+    calls, warned = MethodCalls(job, reply), _collect_warnings()
+    profile = pickle.loads(job.profile) if job.profile else None
+    while True:
+        request: Task | Describe = pickle.loads(requests.get())
+        if isinstance(request, Describe):
+            reply(calls.describe())
+            continue
+        work = PairWork(request, fuse=calls.fuse, profile=profile, jpeg=job.jpeg, warned=warned)
+        for outcome in work.outcomes():
+            reply(outcome)
+
+
+def _collect_warnings() -> Callable[[], list[str]]:
+    """Our warnings become the run's notes. The function returns those since its last call."""
+    notes: list[str] = []
+
+    def note(message: Warning, category: type[Warning], *place: Any) -> None:
+        if issubclass(category, InputWarning):
+            notes.append(str(message))
+        else:
+            sys.stderr.write(warnings.formatwarning(message, category, *place[:2]))
+
+    def warned() -> list[str]:
+        taken, notes[:] = notes[:], []
+        return taken
+
+    warnings.simplefilter("always", InputWarning)
+    warnings.showwarning = note  # type: ignore[assignment]
+    return warned
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
@@ -77,16 +105,3 @@ def _listen(pipe: BinaryIO, requests: SimpleQueue[bytes]) -> None:
             requests.put(pickle.load(pipe))
     finally:  # The parent is gone.
         os._exit(0)
-
-
-def _is_current(born: float) -> bool:
-    """Whether a fresh process would have the same modules: none is a user's, none has changed."""
-    from fusionmetrics.source_files import is_users
-
-    modules = list(sys.modules.items())
-    files = {name: getattr(module, "__dict__", {}).get("__file__") for name, module in modules}
-    return not any(
-        Path(file).stat().st_mtime > born if name.startswith("fusionmetrics") else is_users(file)
-        for name, file in files.items()
-        if file and Path(file).is_absolute()
-    )

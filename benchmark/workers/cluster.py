@@ -6,18 +6,22 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
+from weakref import WeakSet
 
-from fusionmetrics.benchmark.workers.crew import Crew
-from fusionmetrics.benchmark.workers.dispatch import Pool
+from fusionmetrics.benchmark.workers.dispatch import Executor
 from fusionmetrics.benchmark.workers.messages import Job, Outcome, Task
+from fusionmetrics.benchmark.workers.pool import Pool
 from fusionmetrics.errors import InputError
 from fusionmetrics.version import VERSION
 
 _CONNECT_SECONDS = 10
 
+# On a Dask worker. If the run is killed, Dask lets go of its pool, and that ends the workers.
+_pools: WeakSet[Pool] = WeakSet()
+
 
 @contextmanager
-def cluster_pool(job: Job, address: str, jobs: int | None) -> Iterator[Pool]:
+def on_cluster(job: Job, address: str, jobs: int | None) -> Iterator[Executor]:
     with _connect(address) as client:
         from distributed import KilledWorker
         from distributed.client import ClosedClientError
@@ -26,18 +30,18 @@ def cluster_pool(job: Job, address: str, jobs: int | None) -> Iterator[Pool]:
             logging.getLogger("fusionmetrics").warning(f"Waiting for a Dask worker at {address}.")
             client.wait_for_workers(1)
         # Sent once. Unlike scattered data, a task's result is made again if its holder dies.
-        shared = client.submit(_checked, job, VERSION, pure=False)
+        shared = client.submit(_new_pool, job, VERSION, pure=False)
         executor = client.get_executor(pure=False)
 
-        def slots() -> int:
+        def workers() -> int:
             try:
-                # Two for each thread, so that none waits for the network.
-                return jobs or 2 * max(1, sum(client.nthreads().values()))
+                return max(1, sum(client.nthreads().values()))
             except OSError as error:  # Not to be taken for a full disk.
                 raise CancelledError(error) from error
 
         try:
-            yield Pool(partial(executor.submit, _perform, shared), slots)
+            yield Executor(partial(executor.submit, _perform, shared), workers, most=jobs)
+            client.run(_close_pools, job.id)
         except (KilledWorker, CancelledError, ClosedClientError) as error:
             raise InputError(
                 f"The cluster at {address} was lost, or its workers keep dying. Finished work is "
@@ -61,14 +65,21 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-def _checked(job: Job, version: str) -> Job:
+def _new_pool(job: Job, version: str) -> Pool:
     if version != VERSION:
         raise InputError(
             f"A Dask worker has fusionmetrics {VERSION}, and this machine {version}. "
             "Install the same release on all."
         )
-    return job
+    return Pool(job)
 
 
-def _perform(job: Job, task: Task) -> list[Outcome]:
-    return list(Crew(job).perform(task))
+def _perform(pool: Pool, task: Task) -> list[Outcome]:
+    _pools.add(pool)
+    return list(pool.perform(task))
+
+
+def _close_pools(job_id: str) -> None:
+    for pool in list(_pools):
+        if pool.job.id == job_id:
+            pool.close()

@@ -5,49 +5,52 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
+from queue import SimpleQueue
 
-from fusionmetrics.benchmark.workers.crew import Crew
-from fusionmetrics.benchmark.workers.messages import Job, Outcome, Task
-
-Keep = Callable[[Outcome], None]
+from fusionmetrics.benchmark.workers.messages import Outcome, Task
+from fusionmetrics.benchmark.workers.pool import WAIT_SECONDS, Pool
 
 
 @dataclass(frozen=True)
-class Pool:
-    """A task's future holds those of its outcomes that have not been kept yet."""
-
+class Executor:
     submit: Callable[[Task], Future[list[Outcome]]]
-    #: How many tasks may be under way, just now.
-    slots: Callable[[], int]
+    #: How many there are, just now.
+    workers: Callable[[], int]
+    #: Outcomes that come ahead of their task's end, and so are not in its future.
+    early: SimpleQueue[Outcome] | None = None
+    #: A limit on the tasks that are under way.
+    most: int | None = None
 
-
-def dispatch(pool: Pool, tasks: Iterable[Task], keep: Keep) -> None:
-    """Run the tasks, making each only when there is room for it, so that memory stays flat."""
-    tasks = iter(tasks)
-    running: set[Future[list[Outcome]]] = set()
-    while True:
-        running.update(map(pool.submit, islice(tasks, max(0, pool.slots() - len(running)))))
-        if not running:
-            return
-        finished, running = wait(running, return_when=FIRST_COMPLETED)
-        for future in finished:
-            for outcome in future.result():
-                keep(outcome)
+    def outcomes(self, tasks: Iterable[Task]) -> Iterator[Outcome]:
+        """Run the tasks, making each only when there is room for it, so that memory stays flat."""
+        tasks = iter(tasks)
+        running: set[Future[list[Outcome]]] = set()
+        while True:
+            # A task waits behind each worker, which so stays busy while its results are stored.
+            room = (self.most or 2 * self.workers()) - len(running)
+            running.update(map(self.submit, islice(tasks, max(0, room))))
+            if not running:
+                return
+            finished, running = wait(running, WAIT_SECONDS, FIRST_COMPLETED)
+            while self.early and not self.early.empty():
+                yield self.early.get()
+            for future in finished:
+                yield from future.result()
 
 
 @contextmanager
-def local_pool(job: Job, jobs: int, keep: Keep) -> Iterator[Pool]:
-    """A thread for each worker process. It keeps every outcome at once, not at the task's end."""
-    crew = Crew(job)
+def on_this_machine(pool: Pool, jobs: int) -> Iterator[Executor]:
+    """A thread for each worker. The workers end with this."""
+    early: SimpleQueue[Outcome] = SimpleQueue()
 
     def perform(task: Task) -> list[Outcome]:
-        for outcome in crew.perform(task):
-            keep(outcome)
+        for outcome in pool.perform(task):
+            early.put(outcome)
         return []
 
     threads = ThreadPoolExecutor(jobs)
     try:
-        yield Pool(lambda task: threads.submit(perform, task), lambda: jobs)
+        yield Executor(lambda task: threads.submit(perform, task), lambda: jobs, early)
     finally:
-        crew.stop()
+        pool.close()
         threads.shutdown(cancel_futures=True)

@@ -1,68 +1,109 @@
-"""What a run and its workers tell each other. A cell is one method on one pair."""
+"""What a run and its workers tell each other. A step is the work for one row on one pair."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 from uuid import uuid4
 
 if TYPE_CHECKING:
     from fusionmetrics.benchmark.pairing import ImageRef
+    from fusionmetrics.methods import Choice
 
 
 @dataclass(frozen=True)
 class Job:
-    """What all tasks of a run share.
+    """What the tasks of one set of workers share. A worker serves one job, and ends with it.
 
-    Users' code stays pickled until a cell needs it, so that it never runs outside a worker and
-    a method that does not load costs only its own cells.
+    Users' code stays pickled until a step needs it, so that it runs only in a worker.
     """
 
+    #: By label. The one method of an isolated job is under "".
     methods: dict[str, bytes] = field(repr=False)
-    #: Of the methods that workers on other machines take from their own installation.
-    fingerprints: dict[str, str]
-    profile: bytes = field(repr=False)
-    jpeg: int | None
-    timeout: float | None
+    profile: bytes = field(default=b"", repr=False)
+    jpeg: int | None = None
+    timeout: float | None = None
+    #: Of the built-in methods, which a worker on another machine takes from its own installation.
+    digests: dict[str, str] = field(default_factory=dict)
+    #: Whether it is one user's method or one network, which has its workers to itself.
+    isolated: bool = False
     id: str = field(default_factory=lambda: uuid4().hex)
 
 
 class Input(NamedTuple):
-    """One of the user's images, and the hash that it had when the run began."""
+    """One of the user's images, and the hash that it had when the run began, if one was taken."""
 
     image: "ImageRef"
-    digest: str
+    digest: str = ""
 
 
-class Cell(NamedTuple):
+class Step(NamedTuple):
+    """The image comes from `result`, or from `png`, or else from the row's method."""
+
     label: str
-    #: Those that it still lacks.
-    metrics: tuple[str, ...]
-    #: A user's result file, where there is no method to call.
+    #: Those to compute.
+    metrics: tuple[str, ...] = ()
     result: Input | None = None
-    #: Whether the run folder has its image, and that image's PNG if it is to be scored.
-    stored: bool = False
     png: bytes | None = None
+    #: Whether to send the image back.
+    send: bool = True
+    #: Whether the method's time is wanted, which may cost a call to warm it up.
+    timed: bool = True
+    #: A control may equal a source, which is then worth no note.
+    control: bool = False
 
 
 @dataclass(frozen=True)
 class Task:
-    """Cells of one pair, which share the work on its sources."""
+    """The steps on one pair, which share the work on its sources."""
 
     pair: str
     a: Input
     b: Input
-    cells: list[Cell]
+    steps: list[Step]
+
+
+class Describe(NamedTuple):
+    """Asks for the `Description` of the job's one method, or a `Failed` if it does not load."""
+
+
+class Description(NamedTuple):
+    label: str
+    #: `Choice.describe` and `Choice.digest`.
+    record: dict[str, Any]
+    digest: str
+
+
+def description_of(choice: "Choice") -> Description:
+    return Description(choice.label, choice.describe(), choice.digest())
 
 
 class Calling(NamedTuple):
     """The timeout runs from this message until the next."""
 
 
+class Devices(NamedTuple):
+    """Sent after a method's first call."""
+
+    #: The values of CUDA_VISIBLE_DEVICES for further workers, or None if it uses no GPU.
+    free_gpus: list[str] | None
+
+
+class Making(NamedTuple):
+    """What is known of how an image was made."""
+
+    notes: list[str]
+    seconds: float | None = None
+    device: str = ""
+    #: Of the PyTorch models that the method called.
+    parameters: int | None = None
+
+
 class Fused(NamedTuple):
     pair: str
     label: str
     png: bytes
-    seconds: float | None
-    notes: list[str]
+    making: Making
+    #: The hash of each of the user's files that the method has imported so far.
+    imported: dict[str, str]
 
 
 class Scored(NamedTuple):
@@ -70,6 +111,7 @@ class Scored(NamedTuple):
     label: str
     #: For each metric its value, and the reason where that is undefined.
     values: dict[str, tuple[float, str]]
+    notes: list[str]
 
 
 class Failed(NamedTuple):
@@ -80,5 +122,5 @@ class Failed(NamedTuple):
     bad_input: bool = False
 
 
-#: Each cell ends in `Scored` or `Failed`, in the task's order.
+#: Each step ends in `Scored` or `Failed`, in the task's order.
 Outcome = Fused | Scored | Failed

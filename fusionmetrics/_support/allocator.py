@@ -14,7 +14,7 @@ _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 @cache
 def keep_freed_memory() -> None:
-    """Keep blocks of up to 1 GB. This lasts as long as the process, and affects all of it."""
+    """Keep blocks of up to 1 GB. It affects the whole process, so only our own may ask."""
     if platform.libc_ver()[0] == "glibc":
         # Older versions refuse the larger size for mmap, and keep the smaller.
         for parameter, size in product((_TRIM_THRESHOLD, _MMAP_THRESHOLD), (1 << 25, 1 << 30)):

@@ -1,12 +1,15 @@
 """Code in a user's file, as in `file.py:function`."""
 
 import importlib
+import os
 import sys
+import sysconfig
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from traceback import extract_tb
 from types import CodeType, ModuleType
@@ -15,7 +18,6 @@ from uuid import uuid4
 
 from fusionmetrics._support.hashes import digest
 from fusionmetrics.errors import InputError
-from fusionmetrics.source_files import is_users
 
 _one_at_a_time = threading.RLock()
 
@@ -47,28 +49,10 @@ class UserFile:
 
     @contextmanager
     def opened(self) -> Iterator[ModuleType]:
-        """Yield the module, while those beside its file can be imported.
-
-        They are taken out of `sys.modules` afterwards: two methods often each have a `model.py`.
-        """
-        modules = _modules_of(self)
-        folder, own_name = self.path.parent, f"_file_{self.path.stem}"
-        with _one_at_a_time:
-            others = set(sys.modules)
-            sys.modules.update(modules)
-            sys.path.insert(0, str(folder))
-            # Cached bytecode misses an edit that keeps the size and the second.
-            wrote_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-            try:
-                if own_name not in modules:
-                    modules[own_name] = self._execute(own_name)
-                yield modules[own_name]
-            finally:
-                sys.dont_write_bytecode = wrote_bytecode
-                sys.path.remove(str(folder))
-                new = sys.modules.keys() - others
-                for name in [name for name in new if name in modules or _lies_in(folder, name)]:
-                    modules[name] = sys.modules.pop(name)
+        """Yield the module, with its own modules, `sys.path` and working folder in force."""
+        name = f"_file_{self.path.stem}"
+        with _one_at_a_time, _environment_of(self).entered():
+            yield sys.modules.get(name) or self._execute(name)
 
     def _execute(self, name: str) -> ModuleType:
         module = sys.modules[name] = ModuleType(name)
@@ -92,18 +76,9 @@ class FileFunction:
     file: UserFile
     name: str
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        with self.opened() as function:
-            try:
-                return function(*arguments, **keywords)
-            except InputError:
-                raise
-            except Exception as error:
-                raise InputError(f"{self.name} raised {describe_error(error)}.") from error
-
     @contextmanager
     def opened(self) -> Iterator[Callable[..., Any]]:
-        """Yield the function itself, while its file is open."""
+        """Yield the function itself. What it raises meanwhile becomes one message."""
         with self.file.opened() as module:
             function = getattr(module, self.name, None)
             if not callable(function):
@@ -116,23 +91,116 @@ class FileFunction:
                     f"{self.file.path.name} has no function {self.name!r}. "
                     f"It defines: {', '.join(defined) or 'none'}."
                 )
-            yield function
+            try:
+                yield function
+            except InputError:
+                raise
+            except Exception as error:
+                raise InputError(f"{self.name} raised {describe_error(error)}.") from error
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        with self.opened() as function:
+            return function(*arguments, **keywords)
+
+
+class _Environment:
+    """The modules, `sys.path` and working folder of one file.
+
+    Two repositories often each have a `model.py`, and so may the caller. Each sees only its own.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self._own_module = f"_file_{file.stem}"
+        self._modules: dict[str, ModuleType] = {}
+        self._working_folder = Path.cwd()
+        script = getattr(sys.modules.get("__main__"), "__file__", None) or "none"
+        callers = {self._working_folder, Path(script).absolute().parent}
+        self._callers_folders = [p for p in sys.path if Path(p).absolute() in callers]
+        self._path = [str(file.parent), *(p for p in sys.path if p not in self._callers_folders)]
+        self._is_entered = False
+
+    @contextmanager
+    def entered(self) -> Iterator[None]:
+        if self._is_entered:
+            yield
+            return
+        callers_modules, callers_path = self._take_modules(), sys.path[:]
+        sys.modules.update(self._modules)
+        sys.path[:] = self._path
+        sys.meta_path.append(self)
+        # Cached bytecode misses an edit that keeps the size and the second.
+        wrote_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+        self._is_entered = True
+        try:
+            with chdir(self._working_folder):
+                try:
+                    yield
+                finally:
+                    self._working_folder, self._modules = Path.cwd(), self._take_modules()
+        finally:
+            self._is_entered = False
+            sys.dont_write_bytecode = wrote_no_bytecode
+            sys.meta_path.remove(self)
+            self._path, sys.path[:] = sys.path[:], callers_path
+            sys.modules.update(callers_modules)
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """The caller's folders are searched last, after any that the file adds to its path."""
+        return None if path else PathFinder.find_spec(name, self._callers_folders)
+
+    def _take_modules(self) -> dict[str, ModuleType]:
+        names = {*users_modules(), self._own_module} & sys.modules.keys()
+        return {name: sys.modules.pop(name) for name in names}
 
 
 @lru_cache(maxsize=64)
-def _modules_of(file: UserFile) -> dict[str, ModuleType]:
-    """The file's module and its neighbours, as far as this process has loaded them."""
-    return {}
+def _environment_of(file: UserFile) -> _Environment:
+    return _Environment(file.path)
 
 
-def code_digest(function: Callable[..., Any]) -> str:
+def users_modules() -> dict[str, ModuleType]:
+    """The loaded modules that are neither Python's nor installed, apart from the main script."""
+
+    def is_users_package(module: object) -> bool:
+        facts = getattr(module, "__dict__", {})
+        # A folder without an __init__.py is a package that has no file.
+        places = [facts["__file__"]] if facts.get("__file__") else facts.get("__path__", ())
+        return any(isinstance(place, str) and is_users(place) for place in places)
+
+    loaded = sys.modules.copy()
+    tops = {name for name, module in loaded.items() if "." not in name and is_users_package(module)}
+    tops -= {"__main__", "__mp_main__"}
+    return {name: module for name, module in loaded.items() if name.partition(".")[0] in tops}
+
+
+@cache
+def is_users(file: str) -> bool:
+    """Whether a file is outside Python, the installed libraries and this package."""
+    if file.startswith("<frozen"):
+        return False
+    path = Path(os.path.realpath(file))
+    installed = {"site-packages", "dist-packages"}.intersection(path.parts)
+    return not installed and not any(map(path.is_relative_to, _library_folders()))
+
+
+@cache
+def _library_folders() -> list[Path]:
+    package = Path(__file__).resolve().parents[1]
+    # In a checkout, the other folders of the package lie beside it.
+    ours = [package.with_name(name) for name in ("methods", "benchmark", "reports", "cli")]
+    python = Path(sysconfig.get_path("stdlib")), Path(sys.base_exec_prefix, "DLLs")
+    return [folder.resolve() for folder in (*python, package, *ours)]
+
+
+def code_digest(function: Callable[..., Any] | CodeType) -> str:
     """A hash of a function's own instructions and constants, and not of what it calls."""
 
-    def parts(code: CodeType) -> list[Any]:
-        constants = [parts(c) if isinstance(c, CodeType) else repr(c) for c in code.co_consts]
-        return [code.co_code.hex(), code.co_names, constants]
+    def parts(value: Any) -> Any:
+        if isinstance(value, CodeType):
+            return [value.co_code.hex(), value.co_names, *map(parts, value.co_consts)]
+        return sorted(map(repr, value)) if isinstance(value, frozenset) else repr(value)
 
-    code = getattr(function, "__code__", None)
+    code = function if isinstance(function, CodeType) else getattr(function, "__code__", None)
     return digest(parts(code) if code else type(function).__qualname__)
 
 
@@ -146,12 +214,3 @@ def describe_error(error: BaseException) -> str:
     # Pickled code, and that typed at a prompt, has no file.
     place = f"in {frames[-1].name}" if file.startswith("<") else Path(file).name
     return f"{text} ({place}, line {line})"
-
-
-def _lies_in(folder: Path, name: str) -> bool:
-    top = name.partition(".")[0]
-    spec = getattr(sys.modules.get(top), "__spec__", None)
-    if spec is None or top == "fusionmetrics":
-        return False
-    places = spec.submodule_search_locations or [spec.origin or ""]
-    return any(Path(place).parent == folder for place in places)

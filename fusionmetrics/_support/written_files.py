@@ -21,7 +21,9 @@ PRIVATE_FOLDER = ".fusionmetrics"
 _TABLE = """
 CREATE TABLE IF NOT EXISTS files (
     path TEXT, digest TEXT, stamp TEXT, writer TEXT, key TEXT, PRIMARY KEY (path, digest)
-)"""
+);
+CREATE INDEX IF NOT EXISTS files_by_key ON files (key);
+"""
 # The holder of the lock is the only user, and exclusive mode needs no shared memory, which
 # network file systems lack.
 _SOLE_USER = """
@@ -40,7 +42,7 @@ class WrittenFiles:
         self, folder: Path, database: sqlite3.Connection, writer: str, force: bool = False
     ) -> None:
         self.folder, self.database, self.writer, self.force = folder, database, writer, force
-        database.execute(_TABLE)
+        database.executescript(_TABLE)
 
     def digest(self, path: str) -> str | None:
         """The hash of the file's content, if we wrote it and it is unchanged."""
@@ -49,8 +51,17 @@ class WrittenFiles:
 
     def is_current(self, path: str, key: str) -> bool:
         """Whether the file is unchanged, and was made from what `key` stands for."""
+        return bool(key) and self.key(path) == key
+
+    def key(self, path: str) -> str:
+        """What an unchanged file of ours was made from, or else ""."""
         row = self._row(path)
-        return bool(key and row and row[1] == key)
+        return row[1] if row else ""
+
+    def find(self, key: str) -> str | None:
+        """The path of an unchanged file that was made from what `key` stands for."""
+        rows = self.database.execute("SELECT path FROM files WHERE key = ?", (key,)).fetchall()
+        return next((path for (path,) in rows if self.is_current(path, key)), None)
 
     def paths(self, writer: str | None = None) -> list[str]:
         """What one command, by default this one, has written. Some may have changed since."""
@@ -155,6 +166,23 @@ def writing_into(folder: Path, writer: str, force: bool = False) -> Iterator[Wri
             f"Cannot write to {folder}: {error}. Free some disk space or check the permissions, "
             "then give the same command again. Finished work is kept."
         ) from error
+
+
+@contextmanager
+def writing_anywhere(writer: str, force: bool = False) -> Iterator[WrittenFiles]:
+    """For files among the user's own. Paths are absolute, and the record is in the user's cache."""
+    from platformdirs import user_cache_path
+
+    try:
+        file = user_cache_path("fusionmetrics", ensure_exists=True) / "written.sqlite"
+        database = sqlite3.connect(file, timeout=60, isolation_level=None, check_same_thread=False)
+        database.execute("PRAGMA synchronous = OFF")
+        files = WrittenFiles(Path(), database, writer, force)
+    except (OSError, sqlite3.Error):  # Without a record no file counts as ours, so none is lost.
+        database = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+        files = WrittenFiles(Path(), database, writer, force)
+    with closing(database):
+        yield files
 
 
 def _connect(private: Path) -> sqlite3.Connection:

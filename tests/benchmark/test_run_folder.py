@@ -33,8 +33,8 @@ def test_format_1_opens():
 
 def test_a_later_format_asks_for_an_upgrade(copy):
     record = json.loads((copy / "run.json").read_text())
-    (copy / "run.json").write_text(json.dumps(record | {"format_version": 2}))
-    with pytest.raises(InputError, match=r"format 2.*Upgrade"):
+    (copy / "run.json").write_text(json.dumps(record | {"format_version": 3}))
+    with pytest.raises(InputError, match=r"format 3.*Upgrade"):
         load_run(copy)
 
 
@@ -51,4 +51,4 @@ def test_a_missing_file_gets_a_message(copy, name, said):
 def test_scores_that_a_spreadsheet_has_mangled_get_a_message(copy, change):
     (copy / "scores.csv").write_text((copy / "scores.csv").read_text().replace(*change))
     with pytest.raises(InputError, match="has been changed"):
-        load_run(copy).scores  # noqa: B018
+        load_run(copy)

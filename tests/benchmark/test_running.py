@@ -1,3 +1,4 @@
+import codecs
 import csv
 import json
 import subprocess
@@ -5,6 +6,7 @@ import sys
 import threading
 
 import numpy as np
+import psutil
 import pytest
 from PIL import Image
 from running import make_pairs, picture, run, save
@@ -12,7 +14,7 @@ from running import make_pairs, picture, run, save
 import fusionmetrics as fm
 from fusionmetrics import benchmark
 from fusionmetrics.benchmark import load_run
-from fusionmetrics.benchmark.entrants import default_methods
+from fusionmetrics.benchmark.rows import default_methods
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.images import through_jpeg
 from fusionmetrics.methods import resolve
@@ -54,8 +56,11 @@ def test_the_folder_holds_the_scores_of_its_stored_images(data, out):
     assert np.array_equal(Image.open(finished.image_path("max", "2")), np.maximum(a, b))
     assert np.array_equal(load_run(out).source("2", "b").pixels, b)
     assert finished.signature in (out / "leaderboard.md").read_text()
-    assert json.loads((out / "run.json").read_text())["format_version"] == 1
+    assert json.loads((out / "run.json").read_text())["format_version"] == 2
     assert len(finished.times) == 6 * 3
+    assert finished.methods["dwt"].device == "cpu"
+    assert (out / "leaderboard.csv").read_bytes().startswith(codecs.BOM_UTF8)
+    assert not [it for it in psutil.Process().children() if "workers.child" in str(it.cmdline())]
 
 
 def test_the_default_methods_need_no_download():
@@ -116,7 +121,7 @@ def test_a_torch_model_in_an_unguarded_script_beside_the_users_own_benchmark(dat
         "        self.gain = torch.nn.Parameter(torch.tensor(methods.GAIN))\n"
         "    def forward(self, a, b):\n"
         "        print('fusing')\n"
-        "        return self.gain * (torch.as_tensor(a) + torch.as_tensor(b))\n"
+        "        return self.gain * (a + b)\n"
         "run('data', [Net(), 'average'], metrics='en', controls=False, out='out')\n"
     )
     ended = subprocess.run(
@@ -211,9 +216,11 @@ def test_a_folder_of_results_scores_as_its_files_do(data, out, tmp_path):
     folder = tmp_path / "lr=0.1"
     for number in (1, 2, 9):
         save(folder / f"{number}.jpg", picture(number + 50))
-    finished = run(data, ["dwt"], out, results=f"a=b/c={folder}")
+    finished = run(data, ["dwt"], out, results=f"a=b/c={folder}", trust_results=True)
 
-    expected = fm.score(*sources(data, 2), fused=folder / "2.jpg", metrics="en,sf")
+    expected = fm.score(
+        *sources(data, 2), fused=np.array(Image.open(folder / "2.jpg")), metrics="en,sf"
+    )
     assert values(finished, "a=b/c", "2") == dict(expected)
     assert finished.failures == [("a=b/c", "3", "its result file is missing")]
     report = (out / "leaderboard.md").read_text()

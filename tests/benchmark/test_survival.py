@@ -111,6 +111,7 @@ def test_an_interrupted_run_leaves_no_worker_and_goes_on_where_it_was(tmp_path, 
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_until((tmp_path / "pid").exists)
+    wait_until(lambda: len(list(out.rglob("*.png"))) == 2)
     process.send_signal(blow)
     _, errors = process.communicate()
 
@@ -120,7 +121,7 @@ def test_an_interrupted_run_leaves_no_worker_and_goes_on_where_it_was(tmp_path, 
     assert calls(tmp_path / "calls.log") == {1, 2}
     (tmp_path / "stall").unlink()
     resumed = run(data, [method], out)
-    assert calls(tmp_path / "calls.log") == {3, 4}
+    assert calls(tmp_path / "calls.log") in ({1, 3, 4}, {2, 3, 4})  # One stored pair is checked.
     assert (
         resumed.files()["scores.csv"]
         == run(data, [method], tmp_path / "unbroken").files()["scores.csv"]

@@ -1,6 +1,7 @@
 """`fusionmetrics fuse`."""
 
 import json
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from command_line import call, refusal
 from pictures import save, save_all, scene
 
 import fusionmetrics as fm
+from fusionmetrics.benchmark import fuse_folders
 from fusionmetrics.images import load_image
 from fusionmetrics.methods import fuse
 
@@ -31,7 +33,8 @@ def test_a_folder_is_named_so_that_score_finds_it(tmp_path):
     assert call("fuse", "source-a", both, both, "-o", tmp_path / "out").status == 0
     arguments = "--metrics", "en", "--format", "json"
     scored = json.loads(call("score", both, both, tmp_path / "out", *arguments).out)
-    assert (list(scored["pairs"]), scored["notes"]) == (["1", "2", "10"], [])
+    assert (list(scored["pairs"]), scored["notes"]) == (["1", "2", "10"], [ANY])
+    assert "source A" in scored["notes"][0]
     written = load_image(tmp_path / "out/10.png").pixels
     np.testing.assert_array_equal(written, load_image(both / "IR10.png").pixels)
 
@@ -61,6 +64,32 @@ def test_sources_are_never_overwritten(files, tmp_path):
         "fuse", "max", tmp_path / "ir", tmp_path / "vi", "-o", tmp_path / "vi"
     )
     np.testing.assert_array_equal(load_image(files[1]).pixels, B)
+
+
+def test_a_source_of_another_split_is_not_overwritten_even_by_force(tmp_path):
+    save_all(
+        tmp_path, [f"{role}/{split}/1.png" for role in ("ir", "vi") for split in ("test", "train")]
+    )
+    sources, victim = (tmp_path / "ir", tmp_path / "vi"), tmp_path / "ir/train/1.png"
+    before = victim.read_bytes()
+    assert "the source" in refusal("fuse", "max", *sources, "-o", victim.parent, "--force")
+    assert victim.read_bytes() == before
+
+
+def test_only_our_own_unchanged_result_is_replaced_without_force(files, tmp_path):
+    out = tmp_path / "f.png"
+    assert [call("fuse", method, *files, "-o", out).status for method in ("max", "dwt")] == [0, 0]
+    save(out, scene(9))
+    assert "--force" in refusal("fuse", "max", *files, "-o", out)
+    np.testing.assert_array_equal(load_image(out).pixels, scene(9))
+    assert call("fuse", "max", *files, "-o", out, "--force").status == 0
+    np.testing.assert_array_equal(load_image(out).pixels, np.maximum(A, B))
+
+
+def test_the_python_entry_takes_a_function_and_notes_a_flat_result(files, tmp_path):
+    with pytest.warns(fm.InputWarning, match="constant"):
+        (written,) = fuse_folders(lambda a, b: 0 * a + 0.2, *files, out=tmp_path / "f.png")
+    assert (load_image(written).pixels == 51).all()
 
 
 def test_an_output_that_cannot_be_is_refused(files, tmp_path):

@@ -31,12 +31,37 @@ def test_a_run_prints_its_leaderboard_and_draws_its_figures(tmp_path):
     assert status == 0
     assert list(finished.methods) == ["a/b", "dwt[levels=2,rule=max]", "dct", "Theirs"]
     assert all(label in out for label in (*finished.methods, finished.signature))
-    assert "8/8" in err
-    assert "8/8" not in out
+    assert "8 results to compute" in err
+    assert "to compute" not in out
     assert len(list(finished.folder.glob("plots/*.png"))) == 2
     again = call(*arguments)
     assert again.out == out
     assert "to compute" not in again.err
+
+
+def test_each_dataset_gets_a_run_folder_though_two_are_called_test(tmp_path):
+    for name, count in (("MSRS", 1), ("M3FD", 2)):
+        make_pairs(tmp_path / name / "test", count)
+    datasets = "--dataset", "MSRS/test", "--dataset", "M3FD/test", "--dataset", "data"
+    status, out, _ = call("run", *datasets, "--methods", "max", "--out", "all", *CHEAP)
+
+    runs = [load_run(folder) for folder in sorted((tmp_path / "all").iterdir(), key=str)]
+    assert status == 0
+    assert [(it.folder.name, len(it.pairs)) for it in runs] == [
+        ("M3FD-test", 2),
+        ("MSRS-test", 1),
+        ("data", 2),
+    ]
+    assert all(f"Mean scores on {it.folder.name}" in out for it in runs)
+    assert "nowhere" in refusal("run", *datasets, "--dataset", "./nowhere", "--out", "none")
+    assert not (tmp_path / "none").exists()
+
+
+def test_a_second_dataset_called_test_does_not_take_the_first_ones_folder(tmp_path):
+    for name in ("MSRS", "M3FD"):
+        make_pairs(tmp_path / name / "test", 1)
+        call("run", "--dataset", f"{name}/test", "--methods", "max", *CHEAP)
+    assert {folder.name for folder in (tmp_path / "runs").iterdir()} == {"test", "M3FD-test"}
 
 
 @pytest.mark.parametrize("methods", ["mine.py:broken,max", "mine.py:broken"])
@@ -51,6 +76,8 @@ def test_failed_cells_give_status_one(methods):
     ("arguments", "said"),
     [
         (["--methods", "adff"], "Did you mean 'adf'"),
+        (["--methods", "benchmark.py:f"], "benchmark.py does not load"),
+        (["--methods", "mine.py:blend[gain=2]"], "Unknown blend option 'gain'"),
         (["--dataset", "tno"], "tno21"),
         (["--results", "Mine=nowhere"], "no folder nowhere"),
         (["--methods", "max", "--out", "data"], "not a run folder"),

@@ -10,8 +10,10 @@ import numpy as np
 import pytest
 from command_line import call, refusal
 from pictures import mean_of, save, scene
+from running import run
 
 import fusionmetrics as fm
+from fusionmetrics.benchmark import score_folders
 from fusionmetrics.images import load_image
 
 A, B = scene(1), scene(2)
@@ -61,24 +63,50 @@ def test_folders_come_in_natural_order_whatever_the_threads(folders, monkeypatch
     assert outputs[0]["mean"]["en"] == pytest.approx(np.mean([*expected.values()]))
 
 
-def test_a_mean_hides_neither_an_undefined_value_nor_a_missing_result(folders):
-    save(folders[2] / "03.png", A * 0)
+def test_there_is_no_mean_over_some_of_the_pairs_unless_it_is_asked_for(folders):
     (folders[2] / "07.png").unlink()
     status, out, err = call("score", *folders, *FEW)
-    assert status == 0
-    assert next(line for line in out.splitlines() if line.startswith("Mean")).endswith("NaN")
+    assert (status, "Mean" in out, "--common-pairs" in err) == (1, False, True)
+    assert all("missing for 1 of 12 pairs: 7." in text for text in (out, err))
+    assert json.loads(call("score", *folders, *FEW, "--format", "json").out)["mean"] is None
+    status, out, _ = call("score", *folders, *FEW, "--common-pairs")
+    assert (status, "Mean" in out) == (0, True)
+    with pytest.warns(fm.InputWarning), pytest.raises(fm.InputError, match="no mean"):
+        score_folders(*folders[:2], fused=folders[2], metrics="en").mean()
+
+
+def test_an_undefined_value_is_named_and_averaged_as_in_a_run(folders, tmp_path):
+    save(folders[2] / "03.png", A * 0)
+    _, out, err = call("score", *folders, *FEW)
     for text in (out, err):
-        assert text.count("crr is undefined (NaN) for 3:") == 1
-        assert "missing for 1 of 12 pairs: 7." in text
-    assert json.loads(call("score", *folders, *FEW, "--format", "json").out)["mean"]["crr"] is None
+        assert text.count("pair 3: CRR is undefined (NaN)") == 1
+        assert "pair 3: The result is constant" in text
+        assert "mean of CRR is over the 11 of 12 pairs" in text
     rows = csv.DictReader(call("score", *folders, *FEW, "--format", "csv").out.splitlines())
     assert [row["pair"] for row in rows if math.isnan(float(row["value"]))] == ["3"]
+
+    with pytest.warns(fm.InputWarning):
+        scored = score_folders(*folders[:2], fused=folders[2], metrics=FEW[1])
+    finished = run(tmp_path, None, tmp_path / "run", results=folders[2], metrics=FEW[1])
+    assert scored.scores.equals(finished.scores)
+    assert scored.mean() == pytest.approx(finished.scores.groupby("metric").value.mean().to_dict())
+
+
+def test_results_of_other_pairs_are_refused_unless_they_are_trusted(folders):
+    for number in range(1, 13):
+        save(folders[2] / f"{number:02}.png", scene(number + 1))
+    assert "--trust-results" in refusal("score", *folders, *FEW)
+    assert call("score", *folders, *FEW, "--trust-results").status == 0
+    with pytest.raises(fm.InputError, match="trust"):
+        run(folders[0].parent, None, folders[0].parent / "run", results=folders[2])
 
 
 def test_maps(files, tmp_path):
     assert call("score", *files, "--metrics", "en,qabf", "--maps", tmp_path / "maps").status == 0
     (drawn,) = (tmp_path / "maps").iterdir()
     assert (drawn.name, load_image(drawn).pixels.ndim) == ("ir_qabf.png", 3)
+    drawn.write_bytes(b"edited")
+    assert "--force" in refusal("score", *files, "--metrics", "qabf", "--maps", drawn.parent)
     assert "qabf" in refusal("score", *files, *FEW, "--maps", tmp_path / "maps")
 
 

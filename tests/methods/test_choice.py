@@ -66,6 +66,8 @@ def test_options_include_defaults_and_mark_stretching():
     assert resolve("dwt", levels=2).options == {
         "levels": 2,
         "rule": "consistency",
+        "wavelet": "haar",
+        "pad": 1,
         "output": "plain",
     }
     steps = ["plain", "truncate", "peak", "stretch"]
@@ -179,6 +181,28 @@ def test_two_files_each_import_their_own_neighbour():
     write("one/model.py", "LEVEL = 0.6")
     assert fuse("one/fuse.py:f", A, B)[0, 0] == 153
     assert "model" not in sys.modules
+
+
+@pytest.mark.parametrize("place", ["theirs/scripts", "theirs"])
+def test_a_file_never_gets_the_callers_module_and_leaves_the_caller_as_it_was(place, monkeypatch):
+    write("model.py", "LEVEL = 0.2")
+    write("only_here.py", "GAIN = 1")
+    write(f"{place}/model.py", "LEVEL = 0.4")
+    write(
+        "theirs/scripts/m.py",
+        "import os, sys\n"
+        "sys.path.append(os.path.dirname(os.path.dirname(__file__)))\n"
+        "os.chdir(os.path.dirname(__file__))\n"
+        "import model, only_here\n"
+        "def f(a, b): return 0 * a + model.LEVEL * only_here.GAIN * os.path.exists('m.py')",
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    mine, before = __import__("model"), (sys.path[:], sys.meta_path[:], Path.cwd())
+    level = fuse("theirs/scripts/m.py:f", A, B)[0, 0]
+    assert sys.modules.pop("model") is mine
+    assert level == 102
+    assert (sys.path, sys.meta_path, Path.cwd()) == before
+    assert "only_here" not in sys.modules
 
 
 @pytest.mark.parametrize(

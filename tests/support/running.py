@@ -1,6 +1,5 @@
 """Small datasets and methods for tests of the harness."""
 
-import os
 import subprocess
 import sys
 import time
@@ -38,8 +37,6 @@ def make_pairs(folder, count=3, shape=(40, 48)):
 
 def run(dataset, methods, out, **options):
     """A cheap run, without warnings."""
-    # With one environment for all tests, they share their workers.
-    os.environ.pop("PYTEST_CURRENT_TEST", None)
     options = {"metrics": "en,sf", "controls": False, "jobs": 1} | options
     with warnings.catch_warnings(action="ignore"):
         return benchmark.run(dataset, methods, out=out, **options)

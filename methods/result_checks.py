@@ -1,4 +1,4 @@
-"""Checks of what a user's function returns."""
+"""Checks of what a method's function returns."""
 
 import warnings
 from typing import Any
@@ -10,8 +10,11 @@ from fusionmetrics.images import Image
 from fusionmetrics.methods.registry import Method
 
 
-def read_result(method: Method, result: Any, a: Image, b: Image) -> np.ndarray:
-    """Return an array or tensor, with or without batch and channel axes, as H×W or H×W×3."""
+def read_result(method: Method, result: Any, size: tuple[int, int], in_colour: bool) -> np.ndarray:
+    """Return an array or tensor, with or without batch and channel axes, as H×W or H×W×3.
+
+    Three equal channels are taken for grey, unless the result is meant to be `in_colour`.
+    """
     if hasattr(result, "detach"):
         result = result.detach().cpu().double().numpy()
     try:
@@ -23,7 +26,7 @@ def read_result(method: Method, result: Any, a: Image, b: Image) -> np.ndarray:
         raise InputError(
             f"{method.id} returned {what}. Return one array or tensor of real numbers."
         )
-    size, shape = a.pixels.shape[:2], fused.shape
+    shape = fused.shape
     while fused.ndim > 3 and len(fused) == 1:
         fused = fused[0]
     if fused.shape in ((1, *size), (3, *size)) and fused.shape != (*size, 3):
@@ -31,12 +34,13 @@ def read_result(method: Method, result: Any, a: Image, b: Image) -> np.ndarray:
     if fused.shape not in (size, (*size, 1), (*size, 3)):
         raise InputError(
             f"{method.id} returned an array of shape {shape} for sources of shape {size}. "
-            "Return their size: if the method pads or crops, undo that."
+            "Return their size. If it needs sides that are multiples of a number, such as 16, "
+            "give it the option pad=16."
         )
-    if fused.ndim == 3 and (fused == fused[..., :1]).all():
-        grey_sources = a.pixels.ndim == b.pixels.ndim == 2
-        if fused.shape[2] == 1 or grey_sources or not method.colour:
-            return fused[..., 0]
+    if fused.ndim == 3 and (
+        fused.shape[-1] == 1 or (not in_colour and (fused == fused[..., :1]).all())
+    ):
+        return fused[..., 0]
     return fused
 
 
