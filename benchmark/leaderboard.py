@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
-from fusionmetrics.benchmark.ranking import Standings
+from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import MethodInfo, Run
 from fusionmetrics.tables import Cell, Column, Table
 from fusionmetrics.tables.model import Mark
@@ -23,26 +23,26 @@ LEGEND = "↑ higher is better, ↓ lower. Mean rank is over the metrics; equal 
 
 def leaderboard(run: Run) -> Table:
     """Each method's mean of each metric, best first, with the controls in a block of their own."""
-    standings = Standings(run)
-    return leaderboard_of(standings, [metric_column(standings, key) for key in standings.metrics])
+    ranking = Ranking(run)
+    return leaderboard_of(ranking, [metric_column(ranking, key) for key in ranking.metrics])
 
 
-def leaderboard_of(standings: Standings, columns: Sequence[MethodColumn]) -> Table:
+def leaderboard_of(ranking: Ranking, columns: Sequence[MethodColumn]) -> Table:
     """The leaderboard with these `columns` between the names and the mean rank."""
-    counts = {name: Cell(str(n), n) for name, n in standings.pair_counts.items()}
-    run = standings.run
+    counts = {name: Cell(str(n), n) for name, n in ranking.pair_counts.items()}
+    run = ranking.run
     zero = any(metric.direction == "zero" for metric in run.metrics.values())
     return method_table(
-        [standings],
-        [*columns, rank_column(standings), (Column("Pairs", numeric=True), counts)],
+        [ranking],
+        [*columns, rank_column(ranking), (Column("Pairs", numeric=True), counts)],
         title=f"Mean scores on {run.dataset}",
         legend=LEGEND + " →0: a mean nearer zero is better." * zero,
-        notes=all_notes(standings),
+        notes=all_notes(ranking),
     )
 
 
 def method_table(
-    all_standings: Sequence[Standings],
+    rankings: Sequence[Ranking],
     columns: Sequence[MethodColumn],
     *,
     title: str,
@@ -51,9 +51,9 @@ def method_table(
     only: Sequence[str] | None = None,
 ) -> Table:
     """One row for each method (or `only` those, in that order), in blocks, over the signature."""
-    ranked = [name for standings in all_standings for name in standings.ranked]
-    incomplete = [name for s in all_standings for name in s.incomplete if name not in ranked]
-    controls = [name for standings in all_standings for name in standings.controls]
+    ranked = [name for ranking in rankings for name in ranking.ranked]
+    incomplete = [name for r in rankings for name in r.incomplete if name not in ranked]
+    controls = [name for ranking in rankings for name in ranking.controls]
     parts = {"": ranked, "Incomplete": incomplete, "Controls": controls}
     names: list[str] = []
     blocks = {}
@@ -62,17 +62,17 @@ def method_table(
             blocks[len(names)] = heading
         names += dict.fromkeys(part)
     rows = [
-        [_name_cell(name, all_standings), *(cells.get(name, Cell("")) for _, cells in columns)]
+        [_name_cell(name, rankings), *(cells.get(name, Cell("")) for _, cells in columns)]
         for name in names
     ]
     heads = [Column("Method"), *(column for column, _ in columns)]
     return Table(
-        heads, rows, notes, title=title, legend=legend, facts=facts(*all_standings), blocks=blocks
+        heads, rows, notes, title=title, legend=legend, facts=facts(*rankings), blocks=blocks
     )
 
 
-def facts(*all_standings: Standings) -> dict[str, str]:
-    """The pair count and signature that stand under every table."""
+def facts(*rankings: Ranking) -> dict[str, str]:
+    """The pair count, data fingerprint and signature that stand under every table."""
 
     def told(fact: Mapping[str, str]) -> str:
         if len(set(fact.values())) > 1:
@@ -80,35 +80,34 @@ def facts(*all_standings: Standings) -> dict[str, str]:
         return next(iter(fact.values()))
 
     return {
-        "Pairs": told({s.run.dataset: str(len(s.pairs)) for s in all_standings}),
-        "Signature": told({s.run.dataset: s.run.signature for s in all_standings}),
+        "Pairs": told({r.run.dataset: str(len(r.pairs)) for r in rankings}),
+        "Data fingerprint": told({r.run.dataset: r.run.fingerprint[:12] for r in rankings}),
+        "Signature": told({r.run.dataset: r.run.signature for r in rankings}),
     }
 
 
-def all_notes(standings: Standings) -> list[str]:
+def all_notes(ranking: Ranking) -> list[str]:
     """What a reader of the means must know: controls that win, gaps, the run's notes, credit."""
-    run = standings.run
+    run = ranking.run
     beaten = defaultdict(list)
     for key, metric in run.metrics.items():
-        if winners := standings.winning_controls(key):
+        if winners := ranking.winning_controls(key):
             beaten[", ".join(winners)].append(metric.label)
     wins = "; ".join(f"{', '.join(labels)} ({names})" for names, labels in beaten.items())
     warning = wins and f"A lead proves little where a control beats every method: {wins}."
     credit = run.credit and f"Data: {run.credit}"
-    return [note for note in (warning, *standings.notes, *run.notes, credit) if note]
+    return [note for note in (warning, *ranking.notes, *run.notes, credit) if note]
 
 
-def metric_column(
-    standings: Standings, key: str, rivals: Sequence[str] | None = None
-) -> MethodColumn:
+def metric_column(ranking: Ranking, key: str, rivals: Sequence[str] | None = None) -> MethodColumn:
     """The means of a metric, with best and second marked among `rivals` (the ranked methods)."""
-    merits = {name: standings.merit_of[key][name] for name in standings.comparable(key, rivals)}
-    cells = _marked(standings.mean_of[key], standings.digits[key], merits)
-    return Column(standings.head(key), numeric=True), cells
+    merits = ranking.merits[key][ranking.comparable(key, rivals)]
+    cells = _marked(ranking.means[key].to_dict(), ranking.digits[key], merits.to_dict())
+    return Column(ranking.head(key), numeric=True), cells
 
 
-def rank_column(standings: Standings) -> MethodColumn:
-    ranks = standings.mean_rank_of
+def rank_column(ranking: Ranking) -> MethodColumn:
+    ranks = ranking.mean_rank.to_dict()
     merits = {name: -round(rank, 2) for name, rank in ranks.items() if not math.isnan(rank)}
     return Column("Mean rank", numeric=True), _marked(ranks, 2, merits)
 
@@ -143,8 +142,8 @@ def _marked(
     }
 
 
-def _name_cell(name: str, all_standings: Sequence[Standings]) -> Cell:
-    runs = [standings.run for standings in all_standings if name in standings.run.methods]
+def _name_cell(name: str, rankings: Sequence[Ranking]) -> Cell:
+    runs = [ranking.run for ranking in rankings if name in ranking.run.methods]
     said = {run.dataset: remarks_on(run.methods[name]) for run in runs}
     remarks = [
         remark if all(remark in others for others in said.values()) else f"On {dataset}: {remark}"

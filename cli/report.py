@@ -54,14 +54,15 @@ def report(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the bootstrap.")] = 0,
     dpi: Annotated[int, typer.Option(metavar="N", help="Of the PNG figures.")] = 300,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace files that were edited or are not ours.")
+    ] = False,
 ) -> None:
     """Write tables, statistics, figures and a web page from stored runs."""
-    from rich.console import Console
-
     from fusionmetrics import reports
     from fusionmetrics.methods import split_specs
 
-    comparisons = reports.compare_datasets(
+    rankings = reports.compare_datasets(
         run_dirs,
         methods=split_specs(methods or ""),
         metrics=split_specs(metrics or ""),
@@ -70,16 +71,16 @@ def report(
         digits=digits,
         seed=seed,
     )
-    with Console(stderr=True).status("Drawing the figures"):
-        page = reports.write_report(
-            comparisons,
-            out,
-            reference=reference,
-            ablation=split_specs(ablation or ""),
-            pairs=pair,
-            regions=region or (),
-            dpi=dpi,
-        )
-    for comparison in comparisons:
-        typer.echo(reports.leaderboard_table(comparison).render())
+    page = reports.write_report(
+        rankings,
+        out,
+        reference=reference,
+        ablation=split_specs(ablation or ""),
+        pairs=pair,
+        regions=region or (),
+        dpi=dpi,
+        force=force,
+    )
+    for ranking in rankings:
+        typer.echo(reports.leaderboard_table(ranking).render())
     typer.echo(f"Open {page}. The tables and figures are beside it.")

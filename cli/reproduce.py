@@ -24,6 +24,9 @@ def reproduce(
         Path | None,
         typer.Option(metavar="DIR", help="DLF's published images, in place of their download."),
     ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Replace files that were edited or are not ours.")
+    ] = False,
 ) -> None:
     """Rebuild a paper's tables and figures beside the printed values.
 
@@ -32,9 +35,9 @@ def reproduce(
     """
     from fusionmetrics.reports.reproduce import reproduce_paper
 
-    made = reproduce_paper(paper, out, limit=limit, jobs=jobs, dlf_images=dlf_images)
+    made = reproduce_paper(paper, out, limit=limit, jobs=jobs, dlf_images=dlf_images, force=force)
     paragraphs = [textwrap.fill(paragraph, 100) for paragraph in made.introduction]
     print(*paragraphs, *made.tables.values(), sep="\n\n", flush=True)
     print(f"The report is {made.report}", file=sys.stderr)
-    if made.outcome.lossless.failures or made.outcome.scored.failures:
+    if made.runs.lossless.failures or made.runs.scored.failures:
         raise typer.Exit(1)

@@ -1,7 +1,5 @@
 # ruff: noqa: TID251, TID252
 # lazy_loader reads only relative imports.
-from .comparison import compare as compare
-from .comparison import compare_datasets as compare_datasets
 from .figures.agreement import agreement_figure as agreement_figure
 from .figures.bars import bars_figure as bars_figure
 from .figures.critical_difference import critical_difference_figure as critical_difference_figure
@@ -11,15 +9,17 @@ from .figures.grid import Region as Region
 from .figures.grid import comparison_figure as comparison_figure
 from .figures.quality_time import quality_time_figure as quality_time_figure
 from .figures.radar import radar_figure as radar_figure
-from .run_figures import draw_run_figures as draw_run_figures
-from .score_tables import ablation_table as ablation_table
-from .score_tables import cost_table as cost_table
-from .score_tables import datasets_table as datasets_table
-from .score_tables import failures_table as failures_table
-from .score_tables import leaderboard_table as leaderboard_table
-from .statistics_tables import agreement_table as agreement_table
-from .statistics_tables import controls_table as controls_table
-from .statistics_tables import friedman_table as friedman_table
-from .statistics_tables import ranks_table as ranks_table
-from .statistics_tables import significance_table as significance_table
-from .writing import write_report as write_report
+from .figures.run_plots import draw_run_figures as draw_run_figures
+from .report import write_report as write_report
+from .selection import compare as compare
+from .selection import compare_datasets as compare_datasets
+from .tables.costs import cost_table as cost_table
+from .tables.metric_checks import agreement_table as agreement_table
+from .tables.metric_checks import controls_table as controls_table
+from .tables.scores import ablation_table as ablation_table
+from .tables.scores import datasets_table as datasets_table
+from .tables.scores import failures_table as failures_table
+from .tables.scores import leaderboard_table as leaderboard_table
+from .tables.significance import friedman_table as friedman_table
+from .tables.significance import ranks_table as ranks_table
+from .tables.significance import significance_table as significance_table

@@ -4,11 +4,20 @@ from typing import Literal
 
 import numpy as np
 
+from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import Image, load_image
 
 SOURCES: dict[Literal["a", "b"], str] = {"a": "Source A", "b": "Source B"}
+
+_EXAMPLES = 3
+
+
+def example_pairs(ranking: Ranking) -> list[str]:
+    """The pairs to show when none is named: three, spread over the set."""
+    pairs = ranking.pairs or list(ranking.run.pairs)
+    return list(dict.fromkeys(pairs[len(pairs) * i // _EXAMPLES] for i in range(_EXAMPLES)))
 
 
 def source_picture(run: Run, pair: str, role: Literal["a", "b"]) -> np.ndarray | None:

@@ -1,8 +1,8 @@
 """Tables 1 to 3 and Figure 9 of Wang et al., Entropy 25(1):169, 2023."""
 
 from fusionmetrics._support.downloads import GITHUB
-from fusionmetrics.benchmark.protocols.model import (
-    Entry,
+from fusionmetrics.benchmark.protocols.declaration import (
+    OurRow,
     PaperTable,
     Protocol,
     PublishedImages,
@@ -29,16 +29,16 @@ STRETCHED = (
 EQUAL_BUDGET = "Our models were trained for the same number of steps, with one seed."
 
 
-def reconstruction(label: str, variant: str) -> tuple[Entry, Entry]:
+def reconstruction(label: str, variant: str) -> tuple[OurRow, OurRow]:
     spec = f"grpafusion[variant={variant},output="
     return (
-        Entry(label, f"{spec}plain]", (RECONSTRUCTION,)),
-        Entry(f"{label} (stretch)", f"{spec}stretch]", (RECONSTRUCTION, STRETCHED)),
+        OurRow(label, f"{spec}plain]", (RECONSTRUCTION,)),
+        OurRow(f"{label} (stretch)", f"{spec}stretch]", (RECONSTRUCTION, STRETCHED)),
     )
 
 
-ADF = Entry("ADF", "adf")
-MSVD = Entry(
+ADF = OurRow("ADF", "adf")
+MSVD = OurRow(
     "MSVD",
     "msvd[signs=matlab,odd=enlarge,output=stretch]",
     (
@@ -46,18 +46,18 @@ MSVD = Entry(
         "cropped again, and the result stretched.",
     ),
 )
-DLF = Entry("DLF", DLF_IMAGES, (DLF_IMAGES.terms,))
-DENSEFUSE = Entry(
+DLF = OurRow("DLF", DLF_IMAGES, (DLF_IMAGES.terms,))
+DENSEFUSE = OurRow(
     "DenseFuse",
     "densefuse",
     ("The authors' PyTorch checkpoint. The paper's images were smoother, for a reason not found.",),
 )
-FUSIONGAN = Entry("FusionGAN", "fusiongan", ("Trained on TNO scenes; its output is stretched.",))
-U2FUSION = Entry("U2Fusion", "u2fusion")
-SUPERFUSION = Entry(
+FUSIONGAN = OurRow("FusionGAN", "fusiongan", ("Trained on TNO scenes; its output is stretched.",))
+U2FUSION = OurRow("U2Fusion", "u2fusion")
+SUPERFUSION = OurRow(
     "SuperFusion", "superfusion", ("The MSRS checkpoint; the paper does not say which it used.",)
 )
-SWINFUSION = Entry("SwinFusion", "swinfusion")
+SWINFUSION = OurRow("SwinFusion", "swinfusion")
 
 # EN, SF, AG, Qabf, FMI pixel, FMI DCT, FMI w, MS-SSIM
 PROPOSED = "6.8160 0.0464 4.6735 0.4818 0.9080 0.2204 0.2658 0.8880"

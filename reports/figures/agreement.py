@@ -7,28 +7,28 @@ from matplotlib.figure import Figure
 
 from fusionmetrics.benchmark.leaderboard import number_text
 from fusionmetrics.errors import InputError
-from fusionmetrics.reports.comparison import Runs, compare
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, INK, new_canvas
 from fusionmetrics.reports.figures.lettering import FONT_SIZE, fitted, text_width
-from fusionmetrics.reports.inference import agreement
+from fusionmetrics.reports.selection import Runs, compare
+from fusionmetrics.reports.statistics.kendall import agreement
 
 _IN_A_CELL: dict[str, Any] = {"ha": "center", "va": "center", "size": FONT_SIZE - 1}
 
 
 def agreement_figure(runs: Runs, *, width: float | None = None) -> Figure:
     """Kendall's τ between the metrics' rankings. Many metrics take more than a column."""
-    comparison = compare(runs)
-    taus = agreement(comparison)
-    if len(taus) < 2 or len(comparison.ranked) < 2:
+    ranking = compare(runs)
+    taus = agreement(ranking)
+    if len(taus) < 2 or len(ranking.ranked) < 2:
         raise InputError("Agreement needs two metrics and two ranked methods. Add some to the run.")
-    labels = [fitted(comparison.run.metrics[key].label, 1.0) for key in taus]
+    labels = [fitted(ranking.run.metrics[key].label, 1.0) for key in taus]
     margin = 2 * EDGE + max(map(text_width, labels))
     width = width or max(COLUMN_WIDTH, margin + EDGE + 0.115 * len(taus))
     side = min(width - margin - EDGE, 0.45 * len(taus))
     cell = side / (len(taus) - 1)
     below_diagonal = np.where(np.tri(len(taus), k=-1), taus, np.nan)[1:, :-1]
 
-    with new_canvas(comparison, width) as canvas:
+    with new_canvas(ranking, width) as canvas:
         axes = canvas.axes(side, left=margin, right=width - margin - side, below=margin)
         mesh = axes.pcolormesh(
             below_diagonal, cmap="RdBu", vmin=-1, vmax=1, edgecolors="white", linewidth=0.5
@@ -49,6 +49,6 @@ def agreement_figure(runs: Runs, *, width: float | None = None) -> Figure:
         bar = canvas.figure.colorbar(mesh, key, orientation="horizontal", ticks=[-1, 0, 1])
         bar.set_label("Kendall's τ", color=FAINT, labelpad=1)
         canvas.note(
-            f"How two metrics order the {len(comparison.ranked)} methods: 1 is alike, −1 reversed."
+            f"How two metrics order the {len(ranking.ranked)} methods: 1 is alike, −1 reversed."
         )
         return canvas.finish()

@@ -7,11 +7,11 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 
 from fusionmetrics.benchmark.leaderboard import number_text
-from fusionmetrics.reports.comparison import Runs, compare
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, INK, LINE, new_canvas
 from fusionmetrics.reports.figures.curves import left_out
 from fusionmetrics.reports.figures.lettering import fitted, text_width
-from fusionmetrics.reports.inference import interval_note, intervals
+from fusionmetrics.reports.selection import Runs, compare, find_metric
+from fusionmetrics.reports.statistics.bootstrap import interval_note, intervals
 
 _HALF_BAR = 0.37
 _CONTROL_COLOUR = "#c8c8c8"
@@ -19,25 +19,25 @@ _CONTROL_COLOUR = "#c8c8c8"
 
 def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
     """Means from zero with 95% intervals, best first, and the controls below in grey."""
-    comparison = compare(runs)
-    key = comparison.metric(metric)
-    merits = comparison.merit(key, comparison.means[key])
+    ranking = compare(runs)
+    key = find_metric(metric, ranking.run)
+    merits = ranking.merit(key, ranking.means[key])
     methods, controls = (
-        sorted(comparison.comparable(key, names), key=lambda name: -merits[name])
-        for names in (comparison.ranked, comparison.controls)
+        sorted(ranking.comparable(key, names), key=lambda name: -merits[name])
+        for names in (ranking.ranked, ranking.controls)
     )
     rows = {name: i + 0.6 * (name in controls) for i, name in enumerate(methods + controls)}
-    means, bounds = comparison.means[key], intervals(comparison, key).dropna()
-    numbers = [number_text(means[name], comparison.digits[key]) for name in rows]
+    means, bounds = ranking.means[key], intervals(ranking, key).dropna()
+    numbers = [number_text(means[name], ranking.digits[key]) for name in rows]
     last = max(rows.values(), default=0)
 
-    with new_canvas(comparison, width) as canvas:
+    with new_canvas(ranking, width) as canvas:
         labels = [canvas.label(name, 0.42 * width) for name in rows]
         axes = canvas.axes(
             LINE * (last + 1.4),
             left=2 * EDGE + max(map(text_width, labels), default=0.1),
             right=3 * EDGE + max(map(text_width, numbers), default=0),
-            xlabel=fitted(comparison.head(key), width / 2),
+            xlabel=fitted(ranking.head(key), width / 2),
             ylim=(last + 0.7, -0.7),
             yticks=[],
         )
@@ -65,7 +65,7 @@ def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figu
             write(-0.02, y, label, ha="right", color=ink)
             write(1.02, y, number, color=ink)
         grey = " Controls are grey." if controls else ""
-        canvas.note(f"{interval_note(comparison)}{grey} {left_out(comparison, key)}")
+        canvas.note(f"{interval_note(ranking)}{grey} {left_out(ranking, key)}")
         return canvas.finish()
 
 

@@ -4,14 +4,12 @@ Sizes are in inches and set by hand: that gives exact column widths, and spares 
 layout pass, which would double the time of a figure.
 """
 
-import io
 import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from math import ceil
-from pathlib import Path
 from typing import Any, cast
 
 import matplotlib as mpl
@@ -20,9 +18,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2DBase, ScaledTranslation, Transform
 
-from fusionmetrics._support.files import write_atomically
 from fusionmetrics.benchmark.leaderboard import remarks_on
-from fusionmetrics.reports.comparison import Comparison
+from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.reports.figures.lettering import (
     FONT_SIZE,
     families,
@@ -87,15 +84,15 @@ class PaperFigure(Figure):
 class Canvas:
     """A figure that grows downwards: each call takes the next strip of it."""
 
-    def __init__(self, comparison: Comparison, width: float, settings: dict[Any, Any]) -> None:
+    def __init__(self, ranking: Ranking, width: float, settings: dict[Any, Any]) -> None:
         self.figure = PaperFigure((width, 1), dpi=100)
         self.figure.settings = settings
         self.width = width
-        self._comparison = comparison
-        self._styles = method_styles(comparison.all_methods)
+        self._comparison = ranking
+        self._styles = method_styles(ranking.all_methods)
         self._remarks = {
             name: [re.split("[:;]", remark)[0].rstrip(".") for remark in remarks_on(info)]
-            for name, info in comparison.run.methods.items()
+            for name, info in ranking.run.methods.items()
         }
         self._symbols = footnote_symbols(chain(*self._remarks.values()))
         self._remarks_shown: set[str] = set()
@@ -187,9 +184,9 @@ class Canvas:
 
 
 @contextmanager
-def new_canvas(comparison: Comparison, width: float = COLUMN_WIDTH) -> Iterator[Canvas]:
+def new_canvas(ranking: Ranking, width: float = COLUMN_WIDTH) -> Iterator[Canvas]:
     """A canvas, with our settings in force while it is drawn on."""
-    run = comparison.run
+    run = ranking.run
     texts = [run.dataset, *run.methods, *run.groups, *(m.label for m in run.metrics.values())]
     fonts = families(texts)
     # Publishers ask for Type 42, but Matplotlib embeds only TrueType fonts rightly in that form.
@@ -198,17 +195,7 @@ def new_canvas(comparison: Comparison, width: float = COLUMN_WIDTH) -> Iterator[
         "pdf.fonttype": 3 if fonts[2:] else 42,
     }
     with mpl.rc_context(settings):
-        yield Canvas(comparison, width, settings)
-
-
-def save_figure(figure: Figure, path: Path, dpi: int = DPI) -> None:
-    """Write a PNG or a PDF, with the same bytes for the same figure."""
-    content = io.BytesIO()
-    if path.suffix == ".pdf":
-        figure.savefig(content, format="pdf", metadata={"CreationDate": None})
-    else:
-        figure.savefig(content, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
-    write_atomically(path, content.getvalue())
+        yield Canvas(ranking, width, settings)
 
 
 def _legend_width(labels: Sequence[str], rows: int) -> float:

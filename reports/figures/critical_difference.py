@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from fusionmetrics.errors import InputError
-from fusionmetrics.reports.comparison import Runs, compare
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, INK, LINE, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted, text_width
-from fusionmetrics.reports.inference import RankTest, rank_test
-from fusionmetrics.reports.statistics_tables import ALL_METRICS, p_text
-from fusionmetrics.reports.stats import ALPHA
+from fusionmetrics.reports.selection import Runs, compare, find_metric
+from fusionmetrics.reports.statistics.friedman import RankTest, rank_test
+from fusionmetrics.reports.statistics.groups import ALPHA
+from fusionmetrics.reports.tables.significance import ALL_METRICS, p_text
 
 _BAR_STEP = 0.055
 
@@ -21,9 +21,9 @@ def critical_difference_figure(
     runs: Runs, metric: str | None = None, *, width: float = COLUMN_WIDTH
 ) -> Figure:
     """Mean ranks on one metric or all. A bar joins methods that the test cannot tell apart."""
-    comparison = compare(runs)
-    key = comparison.metric(metric) if metric else None
-    test = rank_test(comparison, key)
+    ranking = compare(runs)
+    key = find_metric(metric, ranking.run) if metric else None
+    test = rank_test(ranking, key)
     if test.obstacle:
         raise InputError(f"There is no critical difference. {test.obstacle}")
     count = len(test.mean_ranks)
@@ -32,7 +32,7 @@ def critical_difference_figure(
     first_row = _BAR_STEP * (len(bars) + 1) + 0.08
     height = first_row + LINE * (half - 0.4)
 
-    with new_canvas(comparison, width) as canvas:
+    with new_canvas(ranking, width) as canvas:
         labels = [f"{canvas.label(n, 0.25 * width)} ({r:.1f})" for n, r in test.mean_ranks.items()]
         left, right = (3 * EDGE + max(map(text_width, s)) for s in (labels[:half], labels[half:]))
         # x is the rank, and y is in inches below its scale.
@@ -55,7 +55,7 @@ def critical_difference_figure(
             line(span, [0.02 + row * _BAR_STEP] * 2, linewidth=1.8)
         line([1, 1 + test.critical_difference], [-0.24] * 2, marker="|", markeredgewidth=0.8)
         axes.text(1, -0.3, f"CD = {test.critical_difference:.2f}")
-        title = fitted(comparison.head(key), 1.1) if key else ALL_METRICS
+        title = fitted(ranking.head(key), 1.1) if key else ALL_METRICS
         axes.text(count + (right - EDGE) * inch, -0.3, title, ha="right")
         canvas.note(
             f"Mean rank over {test.groups} groups; 1 is best. Friedman's p: {p_text(test.p)}. "

@@ -10,9 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from fusionmetrics._support.names import name_list
-from fusionmetrics.reports.comparison import Comparison, Runs, compare
+from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, Canvas, new_canvas
-from fusionmetrics.reports.figures.lettering import fitted, text_width
+from fusionmetrics.reports.figures.lettering import fitted, printable, text_width
+from fusionmetrics.reports.selection import Runs, compare, find_metric
 
 _HEIGHT = 1.85
 _MARKERS_PER_LINE = 30
@@ -24,49 +25,47 @@ _POINTS: dict[str, Any] = {"linestyle": "none", "markevery": None, "markersize":
 
 def per_pair_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
     """One line for each method across the pairs, or points if they are many."""
-    comparison = compare(runs)
-    key = comparison.metric(metric)
-    methods = [*comparison.ranked, *comparison.incomplete] or comparison.controls
-    values = comparison.all_values(key)[methods]
-    with new_canvas(comparison, width) as canvas:
+    ranking = compare(runs)
+    key = find_metric(metric, ranking.run)
+    methods = [*ranking.ranked, *ranking.incomplete] or ranking.controls
+    values = ranking.all_values(key)[methods]
+    with new_canvas(ranking, width) as canvas:
         positions, labels, upright = _pair_ticks(list(values.index), width - 0.65)
         below = 0.37 if upright else 0.27 + max(map(text_width, labels))
         axes = canvas.axes(_HEIGHT, below=below)
         axes.set_xticks(positions, labels, rotation=0 if upright else 90)
         axes.set(xlim=(-0.5, max(len(values), 1) - 0.5), xlabel="Pair")
         look = _POINTS if len(values) > _LINES_UP_TO else {}
-        _draw(canvas, axes, comparison, key, values.reset_index(drop=True), **look)
+        _draw(canvas, axes, ranking, key, values.reset_index(drop=True), **look)
         return canvas.finish()
 
 
 def cumulative_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
     """The field's curves: at (x, y), a share x of the pairs score y or less."""
-    comparison = compare(runs)
-    key = comparison.metric(metric)
-    values = comparison.values[key][
-        comparison.comparable(key, comparison.ranked or comparison.controls)
-    ]
+    ranking = compare(runs)
+    key = find_metric(metric, ranking.run)
+    values = ranking.values(key)[ranking.comparable(key, ranking.ranked or ranking.controls)]
     shares = np.arange(1, len(values) + 1) / max(len(values), 1)
-    with new_canvas(comparison, width) as canvas:
+    with new_canvas(ranking, width) as canvas:
         axes = canvas.axes(_HEIGHT, xlim=(0, 1.02), xlabel="Cumulative share of the pairs")
         ordered = pd.DataFrame(np.sort(values.to_numpy(), axis=0), shares, values.columns)
-        _draw(canvas, axes, comparison, key, ordered)
-        canvas.note(left_out(comparison, key))
+        _draw(canvas, axes, ranking, key, ordered)
+        canvas.note(left_out(ranking, key))
         return canvas.finish()
 
 
-def left_out(comparison: Comparison, key: str) -> str:
+def left_out(ranking: Ranking, key: str) -> str:
     """Which pairs and methods a summary of this metric lacks."""
-    methods = [*comparison.ranked, *comparison.incomplete]
-    lacking = [name for name in methods if name not in comparison.comparable(key)]
-    counted, total = len(comparison.values[key]), len(comparison.run.groups)
+    methods = [*ranking.ranked, *ranking.incomplete]
+    lacking = [name for name in methods if name not in ranking.comparable(key)]
+    counted, total = len(ranking.values(key)), len(ranking.run.groups)
     notes = [f"Over {counted} of {total} pairs."] if counted < total else []
     notes += [f"Not shown, for lack of values: {name_list(lacking)}."] if lacking else []
     return " ".join(notes)
 
 
 def _draw(
-    canvas: Canvas, axes: Axes, comparison: Comparison, key: str, values: pd.DataFrame, **look: Any
+    canvas: Canvas, axes: Axes, ranking: Ranking, key: str, values: pd.DataFrame, **look: Any
 ) -> None:
     step = ceil(len(values) / _MARKERS_PER_LINE) or 1
     lines: dict[str, Line2D] = {}
@@ -80,7 +79,7 @@ def _draw(
             zorder=3 - place / values.shape[1],  # the leaders on top
         )
         lines[name].set(**look)
-    axes.set_ylabel(fitted(comparison.head(key), _HEIGHT))
+    axes.set_ylabel(fitted(ranking.head(key), _HEIGHT))
     axes.locator_params("y", nbins=6)
     axes.grid(axis="y")
     canvas.legend(lines)
@@ -90,7 +89,7 @@ def _draw(
 
 def _pair_ticks(pairs: list[str], room: float) -> tuple[range, list[str], bool]:
     """Where to name pairs, their names, and whether those stand upright."""
-    widest = max(map(text_width, pairs), default=0)
+    widest = max((text_width(printable(pair)) for pair in pairs), default=0)
     upright = widest < 0.3
     spacing = widest + 0.05 if upright else _TICK_SPACING
     positions = range(0, len(pairs), ceil(len(pairs) * spacing / room) or 1)

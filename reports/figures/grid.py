@@ -15,18 +15,18 @@ from matplotlib.patches import Rectangle
 
 from fusionmetrics._support.names import look_up
 from fusionmetrics._support.threads import thread_map
+from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
-from fusionmetrics.reports.comparison import Comparison, Runs, as_list, compare
 from fusionmetrics.reports.figures.canvas import DPI, EDGE, FAINT, PAGE_WIDTH, RULE, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted
-from fusionmetrics.reports.pictures import SOURCES, fused_picture, source_picture
+from fusionmetrics.reports.pictures import SOURCES, example_pairs, fused_picture, source_picture
+from fusionmetrics.reports.selection import Runs, as_list, compare
 
 MAX_PAIRS = 12
 MAX_REGIONS = 4
 
-_DEFAULT_PAIRS = 3
 _MAX_COLUMNS = 8
-_LARGEST_TILE = 2.2
+_WIDEST_PICTURE = 2.2
 _GAP = 0.035
 _CAPTION = 0.16
 _INSET = 0.46  # of a picture's width or height, whichever binds
@@ -71,7 +71,7 @@ def as_regions(given: Regions) -> list[Region]:
 
 
 @dataclass(frozen=True)
-class _Tile:
+class _Thumbnail:
     """A picture, made no larger than it prints, and its regions at full resolution."""
 
     pixels: np.ndarray | None = None
@@ -87,31 +87,34 @@ def comparison_figure(
     width: float = PAGE_WIDTH,
 ) -> Figure:
     """The grid of `pairs`: by default those that `regions` name, or three spread over the set."""
-    comparison = compare(runs)
-    shown = _regions_by_pair(comparison, as_list(pairs), as_regions(regions))
-    methods = [name for name in comparison.run.methods if name not in comparison.controls]
-    methods = methods or comparison.controls
+    ranking = compare(runs)
+    shown = _regions_by_pair(ranking, as_list(pairs), as_regions(regions))
+    methods = [name for name in ranking.run.methods if name not in ranking.controls]
+    methods = methods or ranking.controls
     count = len(SOURCES) + len(methods)
     rows = ceil(count / max(2, round(_MAX_COLUMNS * width / PAGE_WIDTH)))
     columns = ceil(count / rows)
-    tile_width = min(_LARGEST_TILE, (width - 2 * EDGE + _GAP) / columns - _GAP)
-    width = columns * (tile_width + _GAP) - _GAP + 2 * EDGE
+    picture_width = min(_WIDEST_PICTURE, (width - 2 * EDGE + _GAP) / columns - _GAP)
+    width = columns * (picture_width + _GAP) - _GAP + 2 * EDGE
 
-    with new_canvas(comparison, width) as canvas:
-        captions = [*SOURCES.values(), *(canvas.label(name, tile_width) for name in methods)]
+    with new_canvas(ranking, width) as canvas:
+        captions = [*SOURCES.values(), *(canvas.label(name, picture_width) for name in methods)]
         for pair, boxes in shown.items():
-            tiles = _tiles(comparison, pair, methods, boxes, round(tile_width * DPI))
-            tall, wide = next((tile.shape for tile in tiles if tile.pixels is not None), (3, 4))
-            scale = min(tile_width / wide, 2 * tile_width / tall)
+            thumbnails = _thumbnails(ranking, pair, methods, boxes, round(picture_width * DPI))
+            tall, wide = next(
+                (thumbnail.shape for thumbnail in thumbnails if thumbnail.pixels is not None),
+                (3, 4),
+            )
+            scale = min(picture_width / wide, 2 * picture_width / tall)
             pitch = tall * scale + _CAPTION
             # Both axes are in inches.
             axes = canvas.axes(rows * pitch, left=EDGE, right=EDGE, above=0.14, below=0)
             axes.set_axis_off()
             axes.text(0, -0.04, fitted(pair, width - 2 * EDGE), weight="bold")
-            for index, tile in enumerate(tiles):
+            for index, thumbnail in enumerate(thumbnails):
                 row, column = divmod(index, columns)
-                left = column * (tile_width + _GAP) + (tile_width - wide * scale) / 2
-                _draw(axes, tile, boxes, (left, row * pitch, wide * scale, tall * scale))
+                left = column * (picture_width + _GAP) + (picture_width - wide * scale) / 2
+                _draw(axes, thumbnail, boxes, (left, row * pitch, wide * scale, tall * scale))
                 at = left + wide * scale / 2, (row + 1) * pitch - 0.055
                 axes.text(*at, captions[index], ha="center")
             axes.set(xlim=(0, width - 2 * EDGE), ylim=(rows * pitch, 0))
@@ -119,19 +122,14 @@ def comparison_figure(
 
 
 def _regions_by_pair(
-    comparison: Comparison, pairs: list[str], regions: list[Region]
+    ranking: Ranking, pairs: list[str], regions: list[Region]
 ) -> dict[str, list[Region]]:
-    known = {pair: pair for pair in comparison.run.groups}
+    known = {pair: pair for pair in ranking.run.groups}
     owners = [look_up(region.pair, known, "pair") if region.pair else None for region in regions]
     chosen = as_list([*(look_up(pair, known, "pair") for pair in pairs), *filter(None, owners)])
-    if not chosen:
-        candidates = comparison.pairs or list(known)
-        chosen = as_list(
-            candidates[len(candidates) * i // _DEFAULT_PAIRS] for i in range(_DEFAULT_PAIRS)
-        )
     shown = {
         pair: [r for r, owner in zip(regions, owners, strict=True) if owner in (pair, None)]
-        for pair in chosen
+        for pair in chosen or example_pairs(ranking)
     }
     if len(shown) > MAX_PAIRS or any(len(boxes) > MAX_REGIONS for boxes in shown.values()):
         raise InputError(
@@ -141,12 +139,12 @@ def _regions_by_pair(
     return shown
 
 
-def _tiles(
-    comparison: Comparison, pair: str, methods: list[str], boxes: list[Region], pixels_across: int
-) -> list[_Tile]:
-    def tile(picture: np.ndarray | None) -> _Tile:
+def _thumbnails(
+    ranking: Ranking, pair: str, methods: list[str], boxes: list[Region], pixels_across: int
+) -> list[_Thumbnail]:
+    def thumbnail(picture: np.ndarray | None) -> _Thumbnail:
         if picture is None:
-            return _Tile()
+            return _Thumbnail()
         tall, wide = picture.shape[:2]
         for box in boxes:
             if not (
@@ -160,27 +158,27 @@ def _tiles(
         small = PIL.Image.fromarray(picture)
         small.thumbnail((pixels_across, 2 * pixels_across), PIL.Image.Resampling.LANCZOS)
         crops = [picture[b.y : b.y + b.height, b.x : b.x + b.width].copy() for b in boxes]
-        return _Tile(np.asarray(small), (tall, wide), crops)
+        return _Thumbnail(np.asarray(small), (tall, wide), crops)
 
-    run = comparison.run
-    sources = [tile(source_picture(run, pair, role)) for role in SOURCES]
-    return sources + thread_map(lambda name: tile(fused_picture(run, name, pair)), methods)
+    run = ranking.run
+    sources = [thumbnail(source_picture(run, pair, role)) for role in SOURCES]
+    return sources + thread_map(lambda name: thumbnail(fused_picture(run, name, pair)), methods)
 
 
 def _draw(
-    axes: Axes, tile: _Tile, boxes: list[Region], frame: tuple[float, float, float, float]
+    axes: Axes, thumbnail: _Thumbnail, boxes: list[Region], frame: tuple[float, float, float, float]
 ) -> None:
     left, top, width, height = frame
-    if tile.pixels is None:
+    if thumbnail.pixels is None:
         axes.add_artist(Rectangle((left, top), width, height, color=RULE, linewidth=0))
         axes.text(
             left + width / 2, top + height / 2, "no image", ha="center", va="center", color=FAINT
         )
         return
-    _show(axes, tile.pixels, *frame)
-    scale = width / tile.shape[1]
+    _show(axes, thumbnail.pixels, *frame)
+    scale = width / thumbnail.shape[1]
     for box, crop, inset, colour in zip(
-        boxes, tile.crops, _insets(boxes, *tile.shape), _BOX_COLOURS, strict=False
+        boxes, thumbnail.crops, _insets(boxes, *thumbnail.shape), _BOX_COLOURS, strict=False
     ):
         for (x, y, wide, tall), zoomed in (
             ((box.x, box.y, box.width, box.height), False),

@@ -10,40 +10,42 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator
 
 from fusionmetrics._support.names import name_list
+from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
-from fusionmetrics.reports.comparison import Comparison, Runs, compare
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, LINE, Canvas, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted, text_width
+from fusionmetrics.reports.selection import Runs, compare, find_metric
+from fusionmetrics.reports.tables.costs import device_note
 
 
-def timed_methods(comparison: Comparison) -> list[str]:
-    seconds = comparison.seconds()
-    return [name for name in comparison.mean_rank.dropna().index if seconds.get(name, 0) > 0]
+def timed_methods(ranking: Ranking) -> list[str]:
+    seconds = ranking.seconds()
+    return [name for name in ranking.mean_rank.dropna().index if seconds.get(name, 0) > 0]
 
 
 def quality_time_figure(
     runs: Runs, metric: str | None = None, *, width: float = COLUMN_WIDTH
 ) -> Figure:
     """Mean rank, or the mean of `metric`, against the time for a pair."""
-    comparison = compare(runs)
-    key = comparison.metric(metric) if metric else None
-    quality = comparison.means[key] if key else comparison.mean_rank
-    merits = comparison.merit(key, quality) if key else -quality
-    names = [name for name in timed_methods(comparison) if np.isfinite(quality[name])]
+    ranking = compare(runs)
+    key = find_metric(metric, ranking.run) if metric else None
+    quality = ranking.means[key] if key else ranking.mean_rank
+    merits = ranking.merit(key, quality) if key else -quality
+    names = [name for name in timed_methods(ranking) if np.isfinite(quality[name])]
     if not names:
         raise InputError("No ranked method has a time. Results that came as files have none.")
     names.sort(key=lambda name: quality[name] * (1 if key else -1))  # from the bottom up
-    times = 1000 * comparison.seconds()[names]
+    times = 1000 * ranking.seconds()[names]
     unbeaten = [
         n for n in times.sort_values().index if merits[n] >= merits[names][times <= times[n]].max()
     ]
     height = max(1.9, LINE * (len(names) + 1))
 
-    with new_canvas(comparison, width) as canvas:
+    with new_canvas(ranking, width) as canvas:
         labels = [canvas.label(name, 0.32 * width) for name in names]
         axes = canvas.axes(height, right=0.3 + EDGE + max(map(text_width, labels)), xscale="log")
         axes.set(xlabel="Median time for a pair (ms)", xlim=(times.min() / 2, times.max() * 2))
-        axes.set_ylabel(fitted(comparison.head(key), height) if key else "Mean rank (1 is best)")
+        axes.set_ylabel(fitted(ranking.head(key), height) if key else "Mean rank (1 is best)")
         steps = (1, 2, 5) if times.max() / times.min() < 30 else (1,)
         axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=6))
         axes.xaxis.set_major_formatter("{x:,.10g}")
@@ -51,10 +53,11 @@ def quality_time_figure(
         axes.step(times[unbeaten], quality[unbeaten], where="post", color=FAINT, linewidth=0.7)
         axes.yaxis.set_inverted(not key)
         _draw_named_points(canvas, axes, times, quality[names], labels, height)
-        lacking = [name for name in comparison.ranked if name not in names]
+        lacking = [name for name in ranking.ranked if name not in names]
         canvas.note(
             "The grey steps join the methods that no faster one beats."
             + f" Without a time or a value: {name_list(lacking)}." * bool(lacking)
+            + f" {device_note(ranking)}"
         )
         return canvas.finish()
 

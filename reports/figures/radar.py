@@ -6,34 +6,35 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from fusionmetrics._support.names import name_list
+from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
-from fusionmetrics.reports.comparison import Comparison, Runs, compare
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, RULE, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted, text_width
+from fusionmetrics.reports.selection import Runs, compare
 
 _INNER = 0.2  # where the worst method stands, so that its corners do not meet in the centre
 _LEADERS = 3
 _UPRIGHT_UP_TO = 16
 
 
-def radar_metrics(comparison: Comparison) -> list[str]:
+def radar_metrics(ranking: Ranking) -> list[str]:
     """The metrics with a finite mean for every ranked method, if they make a radar."""
-    means = comparison.means.loc[comparison.ranked]
+    means = ranking.means.loc[ranking.ranked]
     keys = [key for key in means if np.isfinite(means[key]).all()]
     return keys if len(keys) >= 3 and len(means) >= 2 else []
 
 
 def radar_figure(runs: Runs, *, width: float = COLUMN_WIDTH) -> Figure:
     """Each method's means, scaled on every spoke from the worst method to the best."""
-    comparison = compare(runs)
-    keys = radar_metrics(comparison)
+    ranking = compare(runs)
+    keys = radar_metrics(ranking)
     if not keys:
         raise InputError("A radar needs two ranked methods and three metrics. Add some to the run.")
-    merits = pd.DataFrame({key: comparison.printed_merits(key)[comparison.ranked] for key in keys})
+    merits = pd.DataFrame({key: ranking.merits[key][ranking.ranked] for key in keys})
     scaled = ((merits - merits.min()) / (merits.max() - merits.min())).fillna(1)
     angles = np.linspace(0, 2 * np.pi, len(keys) + 1)
     ring = np.column_stack([np.sin(angles), np.cos(angles)])
-    labels = [fitted(comparison.head(key), 0.85) for key in keys]
+    labels = [fitted(ranking.head(key), 0.85) for key in keys]
     upright = len(keys) <= _UPRIGHT_UP_TO
     reach = [
         text_width(label) * abs(x if upright else 1)
@@ -42,7 +43,7 @@ def radar_figure(runs: Runs, *, width: float = COLUMN_WIDTH) -> Figure:
     side = max(0.45, max(reach) + 0.2)
     rim = 0.17 if upright else side - 0.05
 
-    with new_canvas(comparison, width) as canvas:
+    with new_canvas(ranking, width) as canvas:
         axes = canvas.axes(width - 2 * side, left=side, right=side, above=rim, below=rim + 0.08)
         axes.set(xlim=(-1, 1), ylim=(-1, 1))
         axes.set_axis_off()
@@ -52,7 +53,7 @@ def radar_figure(runs: Runs, *, width: float = COLUMN_WIDTH) -> Figure:
         for label, (x, y) in zip(labels, ring[:-1], strict=True):
             axes.text(1.05 * x, 1.05 * y, label, **_outwards(x, y, upright))
         lines = {}
-        for place, name in enumerate(comparison.ranked):
+        for place, name in enumerate(ranking.ranked):
             radii = _INNER + (1 - _INNER) * scaled.loc[name, [*keys, keys[0]]].to_numpy()
             (lines[name],) = axes.plot(
                 *(ring.T * radii),
@@ -62,7 +63,7 @@ def radar_figure(runs: Runs, *, width: float = COLUMN_WIDTH) -> Figure:
                 clip_on=False,
             )
         canvas.legend(lines)
-        lacking = [m.label for key, m in comparison.run.metrics.items() if key not in keys]
+        lacking = [m.label for key, m in ranking.run.metrics.items() if key not in keys]
         canvas.note(
             "Each spoke runs from the worst method's mean to the best, however small that gap."
             + " Thick: the three leaders." * (len(merits) > _LEADERS)

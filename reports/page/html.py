@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fusionmetrics.reports.contents import Section
-from fusionmetrics.reports.inference import group_count, too_few_groups
 from fusionmetrics.reports.page.gallery import Gallery, data_address
 from fusionmetrics.reports.pictures import SOURCES
+from fusionmetrics.reports.statistics.groups import group_count, too_few_groups
 from fusionmetrics.tables import Table
 from fusionmetrics.version import VERSION
 
@@ -39,9 +38,9 @@ def page_html(
 
 
 def _viewer_data(section: Section, gallery: Gallery) -> dict[str, Any]:
-    comparison = section.comparison
-    run = comparison.run
-    first_two = [*comparison.ranked, *comparison.incomplete, *comparison.controls][:2]
+    ranking = section.ranking
+    run = ranking.run
+    first_two = [*ranking.ranked, *ranking.incomplete, *ranking.controls][:2]
     names = list(run.methods)
     start = [len(SOURCES) + names.index(name) for name in first_two]
     return {
@@ -51,14 +50,14 @@ def _viewer_data(section: Section, gallery: Gallery) -> dict[str, Any]:
         "start": [*start, 0, 1][:2],
         "metrics": [
             {
-                "head": comparison.head(key),
+                "head": ranking.head(key),
                 "direction": metric.direction,
-                "digits": comparison.digits[key],
+                "digits": ranking.digits[key],
             }
             for key, metric in run.metrics.items()
         ],
         # As bytes, since JSON has no NaN or infinity: metrics × pairs × methods.
-        "scores": b64encode(np.ascontiguousarray(comparison.cube, "<f8").tobytes()).decode(),
+        "scores": b64encode(ranking.scores.to_numpy("<f8").tobytes()).decode(),
         "images": gallery.addresses(),
         "embedded": gallery.embedded,
     }

@@ -1,5 +1,5 @@
 """A paper's tables and figures, rebuilt beside the printed ones."""
 
-from fusionmetrics.reports.reproduce.writing import reproduce_paper
+from fusionmetrics.reports.reproduce.report import reproduce_paper
 
 __all__ = ["reproduce_paper"]

@@ -3,12 +3,12 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from fusionmetrics.reports.comparison import compare
 from fusionmetrics.reports.figures.canvas import EDGE, LINE, new_canvas
 from fusionmetrics.reports.figures.curves import per_pair_figure
 from fusionmetrics.reports.figures.lettering import text_width
 from fusionmetrics.reports.figures.palette import COLOURS, CONTROL
 from fusionmetrics.reports.reproduce.tables import Findings
+from fusionmetrics.reports.selection import compare
 
 
 def figure_of(findings: Findings, key: str) -> Figure:

@@ -7,10 +7,12 @@ from functools import cached_property
 import pandas as pd
 from scipy.stats import kendalltau
 
+from fusionmetrics.benchmark.datasets import datasets
 from fusionmetrics.benchmark.leaderboard import facts, number_cell, number_text
-from fusionmetrics.benchmark.protocols.model import Entry, PaperTable
-from fusionmetrics.benchmark.protocols.running import Outcome
-from fusionmetrics.reports.comparison import compare
+from fusionmetrics.benchmark.protocols.declaration import OurRow, PaperTable
+from fusionmetrics.benchmark.protocols.runner import ProtocolRuns
+from fusionmetrics.reports.selection import compare
+from fusionmetrics.reports.tables.costs import device_note
 from fusionmetrics.tables import Cell, Column, Table
 
 SECONDS = "Seconds"
@@ -18,29 +20,41 @@ FEWEST_TO_RANK = 3
 
 
 class Findings:
-    """An outcome's means, and the tables that set them beside the paper's."""
+    """The runs' means, and the tables that set them beside the paper's."""
 
-    def __init__(self, outcome: Outcome) -> None:
-        self.protocol, self.not_run = outcome.protocol, outcome.not_run
-        self.scored, self.lossless = compare(outcome.scored), compare(outcome.lossless)
+    def __init__(self, runs: ProtocolRuns) -> None:
+        self.protocol, self.not_run = runs.protocol, runs.not_run
+        self.scored, self.lossless = compare(runs.scored), compare(runs.lossless)
 
     @cached_property
     def labels(self) -> list[str]:
-        """The entries of the main table that have scores."""
-        entries = (entry for row in self.protocol.main.rows for entry in row.entries)
-        return [entry.label for entry in entries if entry.label not in self.not_run]
+        """Our rows of the main table that have scores."""
+        our_rows = (our_row for row in self.protocol.main.rows for our_row in row.our_rows)
+        return [our_row.label for our_row in our_rows if our_row.label not in self.not_run]
 
     def tables(self) -> dict[str, Table]:
         """Every table, by the name of its file."""
         tables = {f"table-{table.number}": self._beside(table) for table in self.protocol.tables}
         if self.protocol.jpeg:
             tables["lossless"] = self._without_jpeg()
-        return tables | {"ranking": self._ranking()}
+        tables["ranking"] = self._ranking()
+        for table in tables.values():  # Each is also a file, which is read by itself.
+            table.notes += filter(None, [self.trial_note()])
+        return tables
+
+    def trial_note(self) -> str:
+        """What to say if only some of the dataset's pairs were run."""
+        run = self.scored.run
+        total = datasets()[run.dataset].splits["test"]
+        return (len(run.pairs) < total) * (
+            f"This is a trial on {len(run.pairs)} of the {total} pairs, so its means cannot be "
+            "compared with the paper's."
+        )
 
     def paper_and_ours(self, table: PaperTable) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Both versions of the rows that were run, under the label of each one's first entry."""
-        rows = [row for row in table.rows if row.entries[0].label not in self.not_run]
-        ours = self._ours(table).loc[[row.entries[0].label for row in rows]]
+        """Both versions of the rows that were run, under the label of our first version of each."""
+        rows = [row for row in table.rows if row.our_rows[0].label not in self.not_run]
+        ours = self._ours(table).loc[[row.our_rows[0].label for row in rows]]
         return pd.DataFrame([row.values for row in rows], ours.index, ours.columns), ours
 
     def _ours(self, table: PaperTable) -> pd.DataFrame:
@@ -60,43 +74,43 @@ class Findings:
         lines: list[list[str | Cell]] = []
         for row in table.rows:
             lines.append([row.name, "paper", *(number_cell(value, digits) for value in row.values)])
-            for entry in row.entries:
-                if reason := self.not_run.get(entry.label):
+            for our_row in row.our_rows:
+                if reason := self.not_run.get(our_row.label):
                     lines.append([row.name, f"not run: {reason}", *[""] * len(row.values)])
                     continue
-                values = ours.loc[entry.label]
+                values = ours.loc[our_row.label]
                 gaps = [
                     Cell(number_text(gap, digits, "+"), gap) for gap in values - list(row.values)
                 ]
                 cells = [number_cell(value, digits) for value in values]
-                lines.append([row.name, self._origin(entry), *cells])
+                lines.append([row.name, self._origin(our_row), *cells])
                 lines.append([row.name, "difference", *gaps])
-        entries = [entry for row in table.rows for entry in row.entries]
-        made = [
-            f"{e.source}"
-            for e in entries
-            if isinstance(e.source, str) and e.label not in self.not_run
-        ]
+        our_rows = [our_row for row in table.rows for our_row in row.our_rows]
+        run = (each for each in our_rows if each.label not in self.not_run)
+        made = [each.source for each in run if isinstance(each.source, str)]
+        devices = device_note(self.lossless) if table.holds == "seconds" else ""
         return Table(
             ["Method", "Source", *self._columns(list(ours))],
             lines,
-            [*table.notes, f"Our runs: {', '.join(made)}.", *self.scored.notes],
+            filter(
+                None, [*table.notes, devices, f"Our runs: {', '.join(made)}.", *self.scored.notes]
+            ),
             title=f"Table {table.number}. {table.caption}",
             legend="A difference is the line above it minus the paper's.",
             facts=facts(self.scored),
         )
 
-    def _origin(self, entry: Entry) -> Cell:
-        if not isinstance(entry.source, str):
-            return Cell("authors' published images", remarks=entry.remarks)
-        stretched = self.lossless.run.methods[entry.label].stretched
-        return Cell("our run, stretched" if stretched else "our run", remarks=entry.remarks)
+    def _origin(self, our_row: OurRow) -> Cell:
+        if not isinstance(our_row.source, str):
+            return Cell("authors' published images", remarks=our_row.remarks)
+        stretched = self.lossless.run.methods[our_row.label].stretched
+        return Cell("our run, stretched" if stretched else "our run", remarks=our_row.remarks)
 
     def _without_jpeg(self) -> Table:
         columns = []
         for key in self.scored.metrics:
             before, after = (
-                means.printed_merits(key)[self.labels].rank(method="min", ascending=False)
+                means.merits[key][self.labels].rank(method="min", ascending=False)
                 for means in (self.scored, self.lossless)
             )
             columns.append(
@@ -105,8 +119,8 @@ class Findings:
                     for label in self.labels
                 ]
             )
-        entries = self.protocol.entries
-        names = [Cell(label, remarks=entries[label].remarks) for label in self.labels]
+        our_rows = self.protocol.our_rows
+        names = [Cell(label, remarks=our_rows[label].remarks) for label in self.labels]
         return Table(
             ["Method", *self._columns(self.scored.metrics)],
             zip(names, *columns, strict=True),
@@ -133,7 +147,7 @@ class Findings:
                 if len(ours) >= FEWEST_TO_RANK:
                     tau, p = kendalltau(*merits, alternative="greater")
                 lines.append([self._head(key), number_cell(tau, 2), number_cell(p, 3), *orders])
-        several = any(len(row.entries) > 1 for row in self.protocol.main.rows)
+        several = any(len(row.our_rows) > 1 for row in self.protocol.main.rows)
         return Table(
             [
                 "Metric",

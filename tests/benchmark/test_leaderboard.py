@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 from math import inf, nan
 
 import numpy as np
@@ -10,8 +11,9 @@ from made_runs import SIGNATURE, cells_of, made_run, noisy_scores
 from scipy.stats import rankdata
 
 from fusionmetrics.benchmark.leaderboard import leaderboard
-from fusionmetrics.benchmark.ranking import Standings
+from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import Failure
+from fusionmetrics.errors import InputError
 from fusionmetrics.tables import table_formats
 
 
@@ -41,6 +43,7 @@ def test_a_small_leaderboard_in_full():
         "metrics; equal as printed is a tie.",
         "- A lead proves little where a control beats every method: EN (control).",
         "- Pairs: 2",
+        f"- Data fingerprint: `{run.fingerprint[:12]}`",
         f"- Signature: `{SIGNATURE}`",
     ]
 
@@ -71,6 +74,18 @@ def test_ties_are_judged_as_printed():
     assert not table.notes
 
 
+def test_a_mean_half_way_between_two_digits_is_ranked_as_it_is_printed():
+    table = leaderboard(made_run({"en": {"a": [0.00125], "b": [0.0013]}}))
+    assert [row["EN ↑"].text for row in cells_of(table).values()] == ["0.0013", "0.0013"]
+    assert marks(table, "EN ↑") == {"a": "best", "b": "best"}
+
+
+def test_a_score_that_is_there_twice_is_refused():
+    run = made_run({"en": {"a": [1, 2]}})
+    with pytest.raises(InputError, match="has en twice for a on pair 02"):
+        Ranking(replace(run, scores=run.scores.iloc[[0, 1, 1]]))
+
+
 def test_a_metric_that_is_best_at_zero():
     table = leaderboard(made_run({"rsfe": {"a": [-0.5], "b": [0.2], "c": [-0.1], "d": [0.9]}}))
     assert marks(table, "RSFE →0") == {"c": "best", "b": "second"}
@@ -93,9 +108,9 @@ def test_a_method_that_lacks_a_result_takes_no_rank_and_costs_the_others_nothing
     assert table.blocks == {2: "Incomplete"}
     assert "gap failed on pair 02: ValueError: no." in table.notes
 
-    common = Standings(run, common_pairs=True)
+    common = Ranking(run, common_pairs=True)
     assert (common.ranked, common.pairs) == (["gap", "b", "a"], ["01"])
-    assert common.mean_of["en"] == {"a": 1, "b": 2, "gap": 9}
+    assert common.means["en"].to_dict() == {"a": 1, "b": 2, "gap": 9}
 
 
 def test_when_no_method_is_complete_all_are_ranked_on_the_shared_pairs():
@@ -143,12 +158,12 @@ VALUES = st.sampled_from([None, nan, inf, -inf, 0.0, 1.0, 2.5])
 def test_whatever_is_missing_ranked_means_are_over_one_set_of_pairs(rows):
     scores = dict(zip(["a", "b", "c", "control"], rows, strict=True))
     run = made_run({"en": scores})
-    standings = Standings(run)
-    counted = np.flatnonzero(standings.counted["en"])
-    for name in standings.comparable("en"):
-        assert standings.mean_of["en"][name] == sum(scores[name][i] for i in counted) / len(counted)
+    ranking = Ranking(run)
+    counted = [int(pair) - 1 for pair in ranking.values("en").index]
+    for name in ranking.comparable("en"):
+        assert ranking.means["en"][name] == sum(scores[name][i] for i in counted) / len(counted)
     if any(value is None or value != value for row in rows for value in row):
-        assert standings.notes
+        assert ranking.notes
     assert all(leaderboard(run).render(format) for format in table_formats())
 
 

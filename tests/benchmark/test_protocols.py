@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import pytest
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 
 from fusionmetrics.benchmark import run
 from fusionmetrics.benchmark.protocols import PROTOCOLS
@@ -22,14 +22,18 @@ GAPS = {
     "U2Fusion": [0, 0, 0, 8, 0, 33, 0, 0],
     "DenseFuse": [63, 8, 650, 141, 41, 99, 45, 11],
 }
-NETWORKS = [pytest.param(name, marks=pytest.mark.slow) for name in ("U2Fusion", "DenseFuse")]
+DLF = pytest.param("DLF", marks=needs("reference/fused/tno21/DLF"))
+NETWORKS = [
+    pytest.param(name, marks=[pytest.mark.slow, needs("weights")])
+    for name in ("U2Fusion", "DenseFuse")
+]
 
 
-@needs_shared
+@needs("data/tno21")
 @pytest.mark.filterwarnings("ignore:Every result is scored after a JPEG")
-@pytest.mark.parametrize("name", ["ADF", "MSVD", "DLF", *NETWORKS])
+@pytest.mark.parametrize("name", ["ADF", "MSVD", DLF, *NETWORKS])
 def test_rows_of_the_grpafusion_paper(name, tmp_path):
-    source = ROWS[name].entries[0].source
+    source = ROWS[name].our_rows[0].source
     finished = run(
         GRPAFUSION.dataset,
         None if name == "DLF" else [source],
@@ -45,7 +49,7 @@ def test_rows_of_the_grpafusion_paper(name, tmp_path):
     assert (gaps <= GAPS[name]).all(), means
 
 
-@needs_shared
+@needs("papers")
 @pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
 def test_the_declared_values_are_the_printed_ones(protocol):
     paper = (SHARED / "papers" / f"{protocol.name}.txt").read_text()
@@ -60,8 +64,8 @@ def test_the_declared_values_are_the_printed_ones(protocol):
 
 @pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
 def test_each_label_names_one_method_that_exists(protocol):
-    for entry in (
-        entry for table in protocol.tables for row in table.rows for entry in row.entries
+    for our_row in (
+        our_row for table in protocol.tables for row in table.rows for our_row in row.our_rows
     ):
-        assert protocol.entries[entry.label] == entry
-        assert not isinstance(entry.source, str) or resolve(entry.source).method.builtin
+        assert protocol.our_rows[our_row.label] == our_row
+        assert not isinstance(our_row.source, str) or resolve(our_row.source).method.builtin

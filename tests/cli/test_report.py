@@ -14,10 +14,15 @@ def test_a_run_and_its_report(tmp_path, monkeypatch):
 
     assert status == 0
     assert "dwt[levels=2,rule=max]" in out and "report.html" in out
-    with (tmp_path / "paper/tables/leaderboard.csv").open(encoding="utf-8") as file:
+    with (tmp_path / "paper/tables/leaderboard.csv").open(encoding="utf-8-sig") as file:
         assert {row["Method"] for row in csv.DictReader(file)} == {"a", "dwt[levels=2,rule=max]"}
     assert (tmp_path / "paper/tables/ablation.tex").exists()
     assert "data:image/png" in (tmp_path / "paper/report.html").read_text(encoding="utf-8")
+
+    (tmp_path / "paper/report.md").write_text("my edit")
+    again = "report", "one", "--out", "paper", "--dpi", 50
+    assert "--force" in refusal(*again)
+    assert call(*again, "--force").status == 0
 
 
 def test_mistakes_get_one_message(tmp_path):

@@ -179,3 +179,24 @@ def test_run_figures_are_drawn_again_only_when_the_scores_change(tmp_path):
     assert plot.stat().st_mtime_ns == stamp
     reports.draw_run_figures(made_run({"ag:central": {"a": [2, 1]}}, folder=tmp_path))
     assert (np.asarray(Image.open(plot)) != before).any()
+
+
+def test_the_grid_of_a_run_is_drawn_again_when_only_an_image_changes(tmp_path):
+    run = saved(made_run({"en": {"a": [1]}}, folder=tmp_path))
+    _, grid = reports.draw_run_figures(run)
+    before = grid.read_bytes()
+    write_image(run.image_path("a", "01"), np.zeros((24, 32), np.uint8))
+    reports.draw_run_figures(run)
+    assert grid.read_bytes() != before
+
+
+def test_an_edited_plot_of_a_run_is_left_with_a_warning_and_the_others_are_renewed(tmp_path):
+    scores = {key: {"a": [1, 2]} for key in ("en", "sf", "ag")}
+    edited, renewed, dropped, _ = reports.draw_run_figures(saved(made_run(scores, folder=tmp_path)))
+    edited.write_text("mine")
+    before = renewed.read_bytes()
+    later = made_run({key: {"a": [2, 1]} for key in ("en", "sf")}, folder=tmp_path)
+    with pytest.warns(UserWarning, match=r"left as they are.*: per-pair-en\.png\."):
+        reports.draw_run_figures(later)
+    assert edited.read_text() == "mine"
+    assert renewed.read_bytes() != before and not dropped.exists()

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 from command_line import call, refusal
 from mirror import serving
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 
 import fusionmetrics as fm
 from fusionmetrics.benchmark.datasets import open_dataset
 from fusionmetrics.benchmark.protocols import PROTOCOLS
+from fusionmetrics.benchmark.protocols.declaration import OurRow, PaperTable, Protocol, row
 from fusionmetrics.benchmark.protocols.grpafusion import DLF_IMAGES
-from fusionmetrics.benchmark.protocols.model import Entry, PaperTable, Protocol, row
 from fusionmetrics.errors import InputWarning
 from fusionmetrics.images import through_jpeg
 from fusionmetrics.methods import fuse
@@ -28,10 +28,10 @@ TABLE = PaperTable(
     2,
     "Invented",
     (
-        row("ADF", "0.9 0.5 9.0 0.1", Entry("ADF", "adf")),
-        row("LP", "0.8 0.5 8.0 0.2", Entry("LP", "lp")),
-        row("DCT", "0.7 0.6 7.0 0.3", Entry("DCT", "dct")),
-        row("Swin", "0.6 0.7 6.0 0.4", Entry("Swin", "swinfusion")),
+        row("ADF", "0.9 0.5 9.0 0.1", OurRow("ADF", "adf")),
+        row("LP", "0.8 0.5 8.0 0.2", OurRow("LP", "lp")),
+        row("DCT", "0.7 0.6 7.0 0.3", OurRow("DCT", "dct")),
+        row("Swin", "0.6 0.7 6.0 0.4", OurRow("Swin", "swinfusion")),
     ),
 )
 INVENTED = Protocol(
@@ -85,7 +85,7 @@ def test_the_lossless_table_has_both_ranks(made):
 
 
 def test_kendalls_tau_counts_agreeing_pairs_in_each_metrics_direction(made):
-    means = made.outcome.scored.scores.groupby(["metric", "method"])["value"].mean()
+    means = made.runs.scored.scores.groupby(["metric", "method"])["value"].mean()
     ranking = {line[0].text: line for line in made.tables["ranking"].rows}
     for key, head, sign in [("ag", "AG ↑", 1), ("nabf:petrovic", "Nabf:petrovic ↓", -1)]:
         adf, lp, dct = sign * means[key][["ADF", "LP", "DCT"]]
@@ -103,9 +103,29 @@ def test_the_report_can_be_passed_on(made):
     assert text.count("](figures/") == len(list(made.report.parent.glob("figures/*.png"))) == 4
 
 
+def test_each_table_of_a_trial_says_that_it_is_one(made):
+    files = list(made.report.parent.glob("tables/*"))
+    assert len(files) == 6
+    assert all("a trial on 2 of the 6 pairs" in file.read_text(encoding="utf-8") for file in files)
+
+
+def test_an_edited_table_is_replaced_only_by_force(tmp_path, monkeypatch):
+    table = replace(TABLE, rows=TABLE.rows[1:2])
+    paper = replace(INVENTED, jpeg=None, tables=(table,), main=table)
+    monkeypatch.setitem(PROTOCOLS, "invented", paper)
+    command = "reproduce", "invented", "--limit", 1, "--jobs", 1, "--out", tmp_path
+    assert call(*command).status == 0
+    file = tmp_path / "tables/table-2.tex"
+    file.write_text("my edit")
+    assert "--force" in refusal(*command)
+    assert file.read_text() == "my edit"
+    assert call(*command, "--force").status == 0
+    assert "tabular" in file.read_text(encoding="utf-8")
+
+
 def test_a_method_that_fails_costs_its_own_row(tmp_path, monkeypatch):
     (tmp_path / "broken.py").write_text("def fuse(a, b):\n    raise RuntimeError('no')\n")
-    broken = row("Broken", "1 1 1 1", Entry("Broken", f"{tmp_path}/broken.py:fuse"))
+    broken = row("Broken", "1 1 1 1", OurRow("Broken", f"{tmp_path}/broken.py:fuse"))
     table = replace(TABLE, rows=(TABLE.rows[0], broken))
     monkeypatch.setitem(PROTOCOLS, "invented", replace(INVENTED, tables=(table,), main=table))
     status, out, _ = call("reproduce", "invented", "--limit", 1, "--out", tmp_path / "out")
@@ -114,14 +134,14 @@ def test_a_method_that_fails_costs_its_own_row(tmp_path, monkeypatch):
     assert "our run" in out
 
 
-@needs_shared
+@needs("data/tno21", "reference/fused/tno21/DLF")
 def test_published_images_come_from_their_archive(tmp_path, monkeypatch):
     image = SHARED / "reference/fused/tno21/DLF/01.png"
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         archive.write(image, "results/fused1_VGG_multiLayers.png")
     published = replace(DLF_IMAGES, sha256=hashlib.sha256(content.getvalue()).hexdigest())
-    table = replace(TABLE, rows=(row("DLF", "1 1 1 1", Entry("DLF", published)),))
+    table = replace(TABLE, rows=(row("DLF", "1 1 1 1", OurRow("DLF", published)),))
     paper = replace(INVENTED, dataset="tno21", jpeg=None, tables=(table,), main=table)
     monkeypatch.setitem(PROTOCOLS, "invented", paper)
     with serving(monkeypatch, tmp_path) as mirror:
@@ -143,7 +163,7 @@ def test_mistakes_are_refused_before_any_work(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-@needs_shared
+@needs("data/tno21", "weights")
 def test_grpafusion_offline(tmp_path, monkeypatch):
     monkeypatch.setenv("FUSIONMETRICS_OFFLINE", "1")
     status, out, _ = call("reproduce", "grpafusion", "--limit", 1, "--out", tmp_path)
@@ -154,7 +174,7 @@ def test_grpafusion_offline(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("figures/*.png"))) == 8
 
 
-@needs_shared
+@needs("data/harvard-ct-mri", "weights")
 @pytest.mark.slow
 def test_lsist_cnn(tmp_path):
     status, out, _ = call("reproduce", "lsist-cnn", "--limit", 1, "--out", tmp_path)

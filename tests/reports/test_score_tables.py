@@ -1,20 +1,13 @@
-from dataclasses import replace
-
 import pytest
-from made_runs import cells_of, made_run, saved
+from made_runs import cells_of, made_run
 
 from fusionmetrics import reports
-from fusionmetrics.benchmark.storage.run_folder import MetricInfo
 from fusionmetrics.errors import InputError
 
 SCORES = {
     "en": {"full": [6, 8], "no-x": [5, 6], "other": [9, 9], "control": [1, 1]},
     "nabf": {"full": [0.1, 0.1], "no-x": [0.2, 0.3], "other": [0.5, 0.5], "control": [1, 1]},
 }
-
-
-def only(*methods, **fields):
-    return made_run({k: {m: row[m] for m in methods} for k, row in SCORES.items()}, **fields)
 
 
 def test_standard_deviations():
@@ -62,37 +55,14 @@ def test_choices_narrow_a_comparison():
         reports.compare(made_run(SCORES), methods=["othr"])
 
 
-def test_merged_runs_equal_one_run_and_keep_their_images(tmp_path):
-    saved(only("full", "control", folder=tmp_path / "1"))
-    saved(only("no-x", "other", "control", folder=tmp_path / "2"))
-    merged = reports.compare([tmp_path / "1", tmp_path / "2"])
-    expected = reports.leaderboard_table(made_run(SCORES))
-    assert reports.leaderboard_table(merged).render("csv") == expected.render("csv")
-    assert merged.run.image_path("other", "02") == tmp_path / "2/fused/1/1.png"
+def test_a_control_that_lacks_pairs_is_blank_beside_other_datasets():
+    first = made_run({"en": {"a": [1, 2], "control": [9, None]}})
+    table = reports.datasets_table([first, made_run({"en": {"a": [1]}}, dataset="ct")])
+    assert cells_of(table)["control"]["made: EN ↑"].text == ""
 
 
-def changed_image(run):
-    pairs = run.pairs | {"02": run.pairs["02"]._replace(digest="new")}
-    return replace(run, pairs=pairs, fingerprint="another")
-
-
-@pytest.mark.parametrize(
-    ("other", "message"),
-    [
-        (only("other", pairs=["01", "07"]), "first has pair 02; only the second has pair 07"),
-        (changed_image(only("other")), "fingerprints differ.*images.* differ in pair 02"),
-        (
-            only("other", signature="profile:custom|colour:channels|range:0..255"),
-            "signatures differ: only the first has colour:luma; .* second has colour:channels",
-        ),
-        (made_run({"en": {"other": [1, 2]}}), "only the first has nabf"),
-        (
-            replace(only("other"), metrics={k: MetricInfo(k, "higher", "edited") for k in SCORES}),
-            "the code of en, nabf changed",
-        ),
-        (made_run({k: {"full": [0, 0]} for k in SCORES}), "both have a method 'full'"),
-    ],
-)
-def test_a_refusal_to_merge_names_the_difference(other, message):
-    with pytest.raises(InputError, match=message):
-        reports.compare([only("full"), other])
+def test_times_from_different_devices_are_told_apart():
+    run = made_run(SCORES, info={"full": {"device": "A100"}, "other": {"device": "cpu"}})
+    note = "Timed on different devices: full on A100; other on cpu."
+    assert reports.cost_table(run).notes == [note]
+    assert note in " ".join(text.get_text() for text in reports.quality_time_figure(run).texts)

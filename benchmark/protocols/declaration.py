@@ -17,7 +17,7 @@ class PublishedImages:
 
 
 @dataclass(frozen=True)
-class Entry:
+class OurRow:
     """One way in which we make a paper's row: a method with its options, or published images."""
 
     label: str
@@ -27,11 +27,11 @@ class Entry:
 
 @dataclass(frozen=True)
 class PaperRow:
-    """A row as printed, and our entries for it. The first of them takes part in rankings."""
+    """A row as printed, and our versions of it. The first of them takes part in rankings."""
 
     name: str
     values: tuple[float, ...]
-    entries: tuple[Entry, ...]
+    our_rows: tuple[OurRow, ...]
 
 
 @dataclass(frozen=True)
@@ -63,11 +63,11 @@ class Protocol:
     figures: Literal["per-pair", "bars"]
 
     @property
-    def entries(self) -> dict[str, Entry]:
-        """Every entry once, by label."""
+    def our_rows(self) -> dict[str, OurRow]:
+        """Each of our rows once, by label."""
         rows = (row for table in (self.main, *self.tables) for row in table.rows)
-        return {entry.label: entry for row in rows for entry in row.entries}
+        return {our_row.label: our_row for row in rows for our_row in row.our_rows}
 
 
-def row(name: str, printed: str, *entries: Entry) -> PaperRow:
-    return PaperRow(name, tuple(map(float, printed.split())), entries)
+def row(name: str, printed: str, *our_rows: OurRow) -> PaperRow:
+    return PaperRow(name, tuple(map(float, printed.split())), our_rows)

@@ -1,4 +1,3 @@
-import json
 import shutil
 from math import inf, nan
 
@@ -7,8 +6,10 @@ from latex import compiled_text, needs_latex
 from made_runs import AWKWARD, made_run, noisy_scores, saved
 
 from fusionmetrics import reports
+from fusionmetrics._support.written_files import PRIVATE_FOLDER
 from fusionmetrics.benchmark.storage.run_folder import Failure
 from fusionmetrics.errors import InputError
+from fusionmetrics.reports.page import gallery
 
 pytestmark = pytest.mark.filterwarnings("ignore:The sources of")  # made-up runs have none
 
@@ -16,7 +17,12 @@ SMALL = {"en": {"a": [1, 2], "b": [2, 3]}}
 
 
 def names_in(folder):
-    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    names = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    return {name for name in names if not name.startswith(PRIVATE_FOLDER)}
+
+
+def contents_of(folder):
+    return {name: (folder / name).read_bytes() for name in names_in(folder)}
 
 
 @pytest.fixture(scope="module")
@@ -109,21 +115,43 @@ def test_a_second_report_redraws_what_changed_and_touches_only_its_own_files(tmp
     assert mine.read_text() == "mine"
 
 
-def test_a_list_of_files_in_format_1_is_read(tmp_path):
-    run = saved(made_run({"en": {"a": [None]}}, folder=tmp_path))
-    (tmp_path / "old.png").touch()
-    (tmp_path / "report.files").write_text(
-        json.dumps({"format_version": 1, "files": {"old.png": ""}})
-    )
+@pytest.mark.parametrize(
+    "edited", ["tables/leaderboard.tex", "figures/bars-en.pdf", "report.html", "report.images/*"]
+)
+def test_an_edited_file_stops_a_second_report_unless_it_is_forced(tmp_path, monkeypatch, edited):
+    monkeypatch.setattr(gallery, "EMBEDDED_BYTES", 0)
+    run, out = saved(made_run({"en": {"a": [1]}}, folder=tmp_path / "run")), tmp_path / "paper"
+    reports.write_report(run, out, dpi=50)
+    first, file = contents_of(out), next(out.glob(edited))
+    file.write_text("my edit")
+    before = contents_of(out)
+    with pytest.raises(InputError, match=rf"{file.name} was edited.*--force"):
+        reports.write_report(run, out, dpi=50, digits=1)
+    assert contents_of(out) == before
+    reports.write_report(run, out, dpi=50, force=True)
+    assert contents_of(out) == first
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_an_edited_table_that_is_no_longer_asked_for_is_kept(tmp_path, force):
+    run = saved(made_run({"en": {"a": [1]}}, folder=tmp_path))
+    reports.write_report(run, ablation="a", dpi=50)
+    (tmp_path / "tables/ablation.tex").write_text("my edit")
+    with pytest.warns(UserWarning) as said:
+        reports.write_report(run, dpi=50, force=force)
+    assert any("tables/ablation.tex" in str(warning.message) for warning in said)
+    assert [path.read_text() for path in tmp_path.glob("tables/ablation.*")] == ["my edit"]
+
+
+def test_a_report_says_that_it_lacks_sources_that_have_moved(tmp_path):
     with pytest.warns(UserWarning, match="sources of made have moved"):
-        reports.write_report(run, dpi=50)
-    assert not (tmp_path / "old.png").exists()
+        reports.write_report(saved(made_run({"en": {"a": [None]}}, folder=tmp_path)), dpi=50)
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, r"already holds report\.tex"),
+        ({}, r"report\.tex was edited, or not written by"),
         ({"reference": "c"}, "Unknown method 'c'"),
         ({"regions": ["0,0,99,99"]}, "does not lie within"),
         ({"digits": -1}, "decimals"),
@@ -137,3 +165,13 @@ def test_a_refused_report_writes_nothing(tmp_path, options, message):
         reports.write_report(run, out, **options)
     assert names_in(out) == {"report.tex"}
     assert (out / "report.tex").read_text() == "my thesis"
+
+
+@pytest.mark.parametrize(
+    "choices", [{"metrics": "sf"}, {"methods": "c"}], ids=["no metric", "no method"]
+)
+def test_choices_may_leave_nothing_of_one_dataset(tmp_path, choices):
+    first = saved(made_run(SMALL, folder=tmp_path / "1"))
+    second = saved(made_run({"sf": {"c": [1]}}, folder=tmp_path / "2", dataset="ct"))
+    reports.write_report([first, second], tmp_path / "out", dpi=50, **choices)
+    assert "| c | 1.0000 |" in (tmp_path / "out/tables/ct/leaderboard.md").read_text("utf-8")

@@ -1,0 +1,109 @@
+"""`reproduce`: run a paper's protocol and write its report."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from fusionmetrics._support.names import look_up
+from fusionmetrics._support.progress import progress
+from fusionmetrics._support.written_files import writing_into
+from fusionmetrics.benchmark.protocols import PROTOCOLS
+from fusionmetrics.benchmark.protocols.runner import ProtocolRuns, run_protocol
+from fusionmetrics.errors import InputError
+from fusionmetrics.reports.figures.files import figure_bytes, metric_stems
+from fusionmetrics.reports.reproduce.figures import figure_of
+from fusionmetrics.reports.reproduce.tables import Findings
+from fusionmetrics.tables import Table
+from fusionmetrics.tables.formats.markdown import escape
+
+REPORT = "report.md"
+DPI = 150
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """What `reproduce_paper` returns: the Markdown `report`'s path, what it says, and the runs."""
+
+    report: Path
+    introduction: list[str]
+    tables: dict[str, Table]
+    runs: ProtocolRuns
+
+
+def reproduce_paper(
+    paper: str,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    limit: int | None = None,
+    jobs: int | None = None,
+    dlf_images: str | os.PathLike[str] | None = None,
+    force: bool = False,
+) -> Reproduction:
+    """Rebuild the tables and figures of "grpafusion" or "lsist-cnn" in the folder `out`.
+
+    `limit` keeps the first pairs, and `dlf_images` is a folder to use in place of the archive
+    that DLF's authors published. Work that `out` already holds is not done again. A file
+    there that has been edited, or is not ours, is replaced only if `force` is true.
+    """
+    protocol = look_up(paper, PROTOCOLS, "paper")
+    folder = Path(out or f"runs/reproduce-{protocol.name}").expanduser().absolute()
+    run_folders = folder / f"{protocol.name}-runs"
+    if run_folders.is_dir():
+        with writing_into(folder, "reproduce", force) as files:
+            files.check_replaceable([REPORT, *files.paths()])  # before the long work
+    elif folder.is_file() or (folder.exists() and any(folder.iterdir()) and not force):
+        raise InputError(
+            f"{folder} exists and is not from `reproduce {protocol.name}`, so it is left as it "
+            "is. Give --out a new or empty folder, or give --force."
+        )
+    images = Path(dlf_images).expanduser() if dlf_images else None
+    runs = run_protocol(protocol, run_folders, limit=limit, jobs=jobs, images=images, force=force)
+    findings = Findings(runs)
+    introduction, tables = _introduction(findings), findings.tables()
+
+    command = f"fusionmetrics reproduce {protocol.name}{f' --limit {limit}' if limit else ''}"
+    contents = _figure_files(findings)
+    for name, table in tables.items():
+        contents |= table.files(f"tables/{name}", "csv", "latex")
+    contents[REPORT] = _markdown(findings, command, introduction, tables).encode()
+    with writing_into(folder, "reproduce", force) as files:
+        files.check_replaceable(contents)
+        for name, content in contents.items():
+            files.write(name, content)
+    return Reproduction(folder / REPORT, introduction, tables, runs)
+
+
+def _introduction(findings: Findings) -> list[str]:
+    run = findings.scored.run
+    data = f"Data: {run.dataset}. {run.credit}."
+    return [*findings.protocol.introduction, data, *filter(None, [findings.trial_note()])]
+
+
+def _figure_files(findings: Findings) -> dict[str, bytes]:
+    stems, contents = metric_stems(findings.scored.metrics), {}
+    with progress("Drawing figures", len(stems)) as advance:
+        for key, stem in stems.items():
+            figure = figure_of(findings, key)
+            for name in (f"figures/{stem}.png", f"figures/{stem}.pdf"):
+                contents[name] = figure_bytes(figure, name, DPI)
+            advance()
+    return contents
+
+
+def _markdown(
+    findings: Findings, command: str, introduction: list[str], tables: dict[str, Table]
+) -> str:
+    metrics = findings.scored.run.metrics
+    pictures = (
+        f"![{escape(metrics[key].label)}](figures/{stem}.png)"
+        for key, stem in metric_stems(metrics).items()
+    )
+    parts = [
+        f"# Reproducing {escape(findings.protocol.title)}",
+        f"Made by `{command}`.",
+        *map(escape, introduction),
+        *(table.render("markdown").rstrip() for table in tables.values()),
+        f"## Table {findings.protocol.main.number} in figures",
+        "\n".join(pictures),
+    ]
+    return "\n\n".join(parts) + "\n"

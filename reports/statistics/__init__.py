@@ -1,0 +1,1 @@
+"""Whether a lead is more than chance, as numbers. Tables and figures only lay these out."""
