@@ -71,10 +71,6 @@ class ImageRef:
         """The stored values that become 0 and 255, as a signature names them."""
         return self.window or range_for(self.stored.dtype, self.data_range)
 
-    @property
-    def plane(self) -> StoredImage:  # OLD NAME
-        return self.stored
-
     def read(self) -> Image:
         image = self.stored.read(self.data_range, self.window)
         return FITS[self.fit[0]](image, self.fit[1]) if self.fit else image

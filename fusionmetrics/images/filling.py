@@ -11,12 +11,13 @@ from fusionmetrics.images.image import Range
 from fusionmetrics.images.levels import (
     SIXTEEN_BIT,
     SMALL_OVERSHOOT,
+    UNIT,
     is_eight_bit,
     range_for,
     whole_levels,
 )
 from fusionmetrics.images.ranges import range_text
-from fusionmetrics.images.scales import UNIT, Scale
+from fusionmetrics.images.scales import Scale
 
 # The share of the range that values must span, where it was assumed and where it was given.
 SHARE_OF_ASSUMED = 1 / 4
@@ -141,18 +142,20 @@ def _usual_range(low: float, high: float) -> Range | None:
 
 
 def _span(values: np.ndarray, scale: Scale) -> Range:
-    """The lowest and highest value.
-
-    Of a narrow band far above black, as thermal cameras give, dead pixels and borders are left out.
-    """
+    """The lowest and highest value, but for strays that would hide a narrow band."""
     black, white = _used(values.dtype, scale)
+    narrow = SHARE_OF_GIVEN * (white - black)
     inner = np.sort(values[(values > black) & (values < white)])
     if inner.size and not scale.is_window:
         strays = int(STRAY_SHARE * inner.size)
         low, high = float(inner[strays]), float(inner[-1 - strays])
-        if 0 < high - low < min(low - black, SHARE_OF_GIVEN * (white - black)):
+        # A thermal camera's band lies far above black, with dead pixels and borders outside it.
+        if 0 < high - low < min(low - black, narrow):
             band = inner[(inner >= 2 * low - high) & (inner <= 2 * high - low)]
             return float(band[0]), float(band[-1])
+        # Lamps in a dark scene have shades around them, and stuck pixels have none.
+        if inner[-1] - black <= narrow and 2 * inner.size > values.size:
+            return float(values.min()), float(inner[-1])
     return float(values.min()), float(values.max())
 
 

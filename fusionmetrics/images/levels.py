@@ -9,6 +9,7 @@ from fusionmetrics.images.colour import drop_equal_channels
 from fusionmetrics.images.image import Image, Range
 from fusionmetrics.images.ranges import range_text
 
+UNIT: Range = (0.0, 1.0)
 EIGHT_BIT: Range = (0.0, 255.0)
 SIXTEEN_BIT: Range = (0.0, 65535.0)
 # The share of the range by which values may pass either end and still be clipped.
@@ -35,11 +36,11 @@ def to_image(values: np.ndarray, given: Range | None, name: str) -> Image:
     used = range_for(values.dtype, given)
     if used is None:
         raise range_needed(name, values)
-    if values.dtype == np.uint8 and given == (0, 1) and values.max() <= 1:
-        return Image(
-            drop_equal_channels(_levels(values > 0, used, name)), values.dtype, given, name
-        )
-    return Image(drop_equal_channels(_levels(values, used, name)), values.dtype, used, name)
+    if values.dtype == np.uint8 and given == UNIT and values.max() <= 1:
+        pixels, used = _levels(values > 0, used, name), UNIT
+    else:
+        pixels = _levels(values, used, name)
+    return Image(drop_equal_channels(pixels), values.dtype, used, name)
 
 
 def whole_levels(values: np.ndarray, used: Range) -> np.ndarray | None:

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from fusionmetrics.images.image import Range
-from fusionmetrics.images.levels import EIGHT_BIT, is_eight_bit
+from fusionmetrics.images.levels import EIGHT_BIT, UNIT, is_eight_bit
 from fusionmetrics.images.ranges import DataRange, is_for_each, spread_range
 from fusionmetrics.images.stored import StoredImage
-
-UNIT: Range = (0.0, 1.0)
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,9 @@ def test_pet_and_mri_fuse_in_colour_with_the_methods_luma(verb, tmp_path):
 @pytest.mark.parametrize("fit", ["crop", "resize"])
 def test_a_result_of_another_size_is_fitted_only_on_request(fit, verb, tmp_path):
     a, b = scene(1, (440, 320)), scene(2, (440, 320))
-    fused = mean_of(a, b)[:432]
+    whole = mean_of(a, b)
+    shrunk = np.asarray(PIL.Image.fromarray(whole).resize((320, 432)))
+    fused = whole[:432] if fit == "crop" else shrunk
     lay_out(tmp_path, a, b, fused)
     message = refusal(*arguments(verb, tmp_path))
     assert all(part in message for part in ("1.png is 320×432", "320×440", "--fit"))
@@ -205,6 +207,7 @@ def test_a_spreadsheets_manifest_runs(tmp_path):
 def test_what_would_mislead_is_said_in_the_report(tmp_path):
     save_all(tmp_path / "data/ir", ["1.png", "2.png"])
     save_all(tmp_path / "data/vi", ["1.png", "2.png"])
+    save(tmp_path / "data/vi/2.png", scene(7, (16, 16)))
     save_all(tmp_path, ["mine/1.png", "lossy/1.jpg", "lossy/2.jpg"])
     for name in ("1.png", "2.png"):
         save(tmp_path / "flat" / name, np.full((16, 16), 9, np.uint8))

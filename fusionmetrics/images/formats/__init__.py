@@ -54,6 +54,3 @@ def format_of(path: Path) -> str:
     if start.startswith(TIFF_SIGNATURES):
         return "tiff"
     return "nifti" if path.name.lower().endswith(NIFTI_SUFFIXES) else "pictures"
-
-
-open_planes = open_images  # OLD NAME

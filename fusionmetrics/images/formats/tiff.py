@@ -1,5 +1,6 @@
 """TIFF of any depth and compression. Several pages are a volume."""
 
+import mmap
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -130,8 +131,8 @@ def _from_ycbcr(tiff: Any, page: Any) -> np.ndarray:
     import imagecodecs
 
     index = [each.offset for each in tiff.pages].index(page.offset)
-    content = np.memmap(tiff.filehandle.path, mode="r")
-    values = imagecodecs.tiff_decode(content, index=index, asrgb=True)[..., :3]
+    with mmap.mmap(tiff.filehandle.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        values = imagecodecs.tiff_decode(content, index=index, asrgb=True)[..., :3]
     # libtiff has mirrored it as the orientation says, but never transposes.
     orientation = _orientation(page)
     return upright(upright(values, orientation - 4), orientation) if orientation > 4 else values

@@ -109,13 +109,6 @@ def _slice(file: OpenedFile, header: pydicom.Dataset, frame: int | None) -> Slic
     colours = header.PhotometricInterpretation
     is_grey = colours.startswith("MONOCHROME")
     palette = colours == "PALETTE COLOR"
-    if palette:
-        dtype = np.dtype(np.uint8)
-    elif (slope, intercept) != (1, 0) or "BitsStored" not in header:
-        dtype = np.dtype(np.float64)
-    else:
-        sign = "i" if header.PixelRepresentation else "u"
-        dtype = np.dtype(f"{sign}{max(header.BitsAllocated // 8, 1)}")
 
     axes = np.array(tag("PlaneOrientationSequence", "ImageOrientationPatient", AXIAL), float)
     across, down = axes.reshape(2, 3)
@@ -126,7 +119,7 @@ def _slice(file: OpenedFile, header: pydicom.Dataset, frame: int | None) -> Slic
     stored = StoredImage(
         file,
         (header.Rows, header.Columns),
-        dtype,
+        np.dtype(np.uint8) if palette else _dtype(header, rescaled=(slope, intercept) != (1, 0)),
         partial(
             _decode, partial(frame_values, file, syntax, frame or 0, palette), slope, intercept
         ),
@@ -140,6 +133,13 @@ def _slice(file: OpenedFile, header: pydicom.Dataset, frame: int | None) -> Slic
     )
     number = float(tag("FrameContentSequence", "InstanceNumber", np.nan))
     return Slice(stored, float(position @ normal), number, axes)
+
+
+def _dtype(header: pydicom.Dataset, rescaled: bool) -> np.dtype:
+    if rescaled or "BitsStored" not in header:
+        return np.dtype(np.float64)
+    sign = "i" if header.PixelRepresentation else "u"
+    return np.dtype(f"{sign}{max(header.BitsAllocated // 8, 1)}")
 
 
 def _position(header: pydicom.Dataset, frame: int | None, normal: np.ndarray) -> np.ndarray:

@@ -212,9 +212,8 @@ def test_results_come_as_volumes_or_as_slices(tmp_path, mri):
     save_nifti(tmp_path / "results/volume/p1.nii", in_units(CT))
     for number, one in enumerate(CT, 1):
         save(tmp_path / f"results/slices/p1_{number}.png", one.astype(np.uint16) * 257)
-    found = find_results(tmp_path / "results", dataset, WINDOWED)
-    assert [results.label for results in found] == ["slices", "volume"]
-    for results in found:
+    for label in ("slices", "volume"):
+        (results,) = find_results(tmp_path / "results", dataset, WINDOWED, label)
         np.testing.assert_array_equal([ref.read().pixels for ref in results.images.values()], CT)
     save(tmp_path / "results/slices/p1_0.png", CT[0])
     with pytest.raises(InputError, match="numbers slices from 0"):

@@ -79,6 +79,13 @@ def test_dead_pixels_and_a_black_border_do_not_hide_a_narrow_band():
         fm.qabf(frame, B, fused=F)
 
 
+def test_a_stuck_pixel_does_not_hide_twelve_bits():
+    frame = A.astype(np.uint16) * 16
+    frame[0, 2] = 65535
+    with pytest.raises(fm.InputError, match=r"a=4095.*stray values"):
+        fm.qabf(frame, B, fused=F)
+
+
 def test_a_range_for_that_very_role_is_believed():
     dark = A.astype(np.uint16)
     assert fm.sd(dark, data_range={"fused": 65535}) == pytest.approx(dark.std() / 257)
