@@ -45,7 +45,7 @@ def find_results(
     own_names = [own_name(path), label or ""]
     methods, ids, notes = _candidates(path, dataset, wanted, own_names)
     if picked := [method for method in methods if label and fold(method) == fold(label) != ""]:
-        methods = {picked[0]: methods[picked[0]]}
+        methods, notes = {picked[0]: methods[picked[0]]}, []
     left_out = [m for m in methods if len(methods) > 1 and _is_ground_truth(m)]
     matches = {
         method: _match(files, ids, dataset, [*own_names, method])
@@ -139,16 +139,28 @@ def _candidates(
         for both in [f"{file.split}/{file.name}"]
         if not file.split or splits & {file.split, ""}
     ]
-    if methods := by_method(files, ids, dataset.name, own_names):
-        return methods, ids, []
-    # As with lytro-01 and fused_01, the ids may share an end that the results lack.
+    methods, ids = _by_full_or_short_ids(files, ids, dataset.name, own_names)
+    claimed = {file.path for own_files in methods.values() for file in own_files}
+    unclaimed = (file for file in files if file.path not in claimed)
+    others = dict.fromkeys(file.name.rpartition("/")[0] or file.path.name for file in unclaimed)
+    note = f"Left out of {own_name(path)}, as no results for {dataset.name}: {listed(others, 10)}."
+    return methods, ids, [note] if methods and others else []
+
+
+def _by_full_or_short_ids(
+    files: list[NamedFile], ids: dict[str, str], dataset: str, own_names: list[str]
+) -> tuple[ByMethod, dict[str, str]]:
+    """As with lytro-01 and fused_01, the ids may share an end that the results lack."""
+    if methods := by_method(files, ids, dataset, own_names):
+        return methods, ids
     for whole_words in (True, False):
         short_ids = {short: name for name, short in without_shared_ends(ids, whole_words).items()}
-        names = without_shared_ends([file.name for file in files], whole_words)
-        short_files = files if whole_words else [replace(f, name=names[f.name]) for f in files]
-        if methods := by_method(short_files, short_ids, dataset.name, own_names):
-            return methods, short_ids, []
-    return {}, ids, []
+        if not whole_words:
+            names = without_shared_ends([file.name for file in files], whole_words)
+            files = [replace(file, name=names[file.name]) for file in files]
+        if methods := by_method(files, short_ids, dataset, own_names):
+            return methods, short_ids
+    return {}, ids
 
 
 def _match(

@@ -147,3 +147,9 @@ def test_no_published_result_is_refused(name, folder, count):
     found = find_results(SHARED / folder, dataset, ReadOptions())
     check_results_belong(dataset, found)
     assert sum(len(results.images) for results in found) == count
+    # The check above takes a sample; this one takes every file.
+    for pair in dataset.pairs:
+        images = [results.images[pair.id] for results in found if pair.id in results.images]
+        sources = [pair.a.read(), pair.b.read()] if images else []
+        for image in images:
+            check_result_file(image.path, image.read(), sources)

@@ -69,6 +69,7 @@ def test_results_for_other_datasets_are_left_alone(dataset, tmp_path):
     save_all(tmp_path, [f"{name}/1.png" for name in ("ADF_TNO", "ADF_MSRS", "GFF_MSRS", "LP")])
     found = find_results(tmp_path, dataset, PLAIN)
     assert [r.images["1"].path.parent.name for r in found] == ["ADF_TNO", "LP"]
+    assert found[0].notes[0].endswith("no results for TNO: ADF_MSRS, GFF_MSRS.")
 
 
 def test_a_label_names_one_method_or_picks_one_of_several(dataset, tmp_path):
