@@ -4,7 +4,6 @@ It answers two questions: is this file up to date, and may we replace it? We rep
 delete only what we wrote and is unchanged since.
 """
 
-import os
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -84,7 +83,7 @@ class WrittenFiles:
         if not self._replaceable(path) and file.read_bytes() != content:
             self.check_replaceable([path])
         file.parent.mkdir(parents=True, exist_ok=True)
-        partial = file.with_name(f".{os.getpid()}.part")
+        partial = file.with_name(f".{file.name[:100]}.part")  # The next try replaces a leftover.
         try:
             partial.write_bytes(content)
             self._place(partial, path, content_digest(content), self.writer, key)

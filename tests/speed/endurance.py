@@ -1,9 +1,8 @@
 """Long checks of `fusionmetrics run`, through its command line. Each prints what it measured.
 
-python tests/speed/endurance.py kills | memory | cores
+python tests/speed/endurance.py kills | kills_on_dask | memory | cores | third_run
 """
 
-import os
 import random
 import subprocess
 import sys
@@ -16,18 +15,36 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "support"))
 
+from dask_cluster import local_cluster
 from made_datasets import photographs
 from running import start, wait_until
 
 SMALL, LARGE = (128, 128), (1024, 1280)
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+NETWORK = """
+from pathlib import Path
+import torch
+from torch import nn
+
+class Net(nn.Sequential):
+    def forward(self, a, b):
+        with Path(__file__).with_name("calls").open("a") as log:
+            log.write(".")
+        return super().forward(torch.cat([a, b], 1)).sigmoid()
+
+torch.manual_seed(0)
+net = Net(*(nn.Conv2d(*sizes, 3, padding=1) for sizes in ((2, 32), (32, 32), (32, 1))))
+"""
 
 
-def kills(folder):
+def kills(folder, *scheduler):
     """Kill one run twenty times, each time at a random moment, and compare it with a whole one."""
-    data, whole, broken = photographs(folder / "data", 400, SMALL), folder / "a", folder / "b"
-    options = "--dataset", data, "--methods", "dwt", "--metrics", "en,qabf", "--out"
+    data, whole, broken = photographs(folder / "data", 200, SMALL), folder / "a", folder / "b"
+    (folder / "mine.py").write_text("def blend(a, b): return 0.6 * a + 0.4 * b")
+    methods = f"dwt,{folder / 'mine.py'}:blend"
+    options = "--dataset", data, "--methods", methods, "--metrics", "en,qabf", "--out"
     finish(start(*options, whole, **SILENT))
+    options = *scheduler, *options
     total, chance = count_images(whole), random.Random(0)
     # Four kills land in the start-up, fourteen among the results and two after the last of them.
     marks = [0] * 4 + [chance.randrange(total) for _ in range(14)] + [total] * 2
@@ -45,6 +62,32 @@ def kills(folder):
     same = contents(whole) == contents(broken)
     print(f"scores.csv, run.json, the leaderboards and {total} images are identical: {same}")
     return same
+
+
+def kills_on_dask(folder):
+    """The same on a cluster of two workers, against a whole run without one."""
+    with local_cluster(folder, workers=2) as (address, (_, *workers)):
+        same = kills(folder, "--scheduler", address)
+        family = (
+            it for worker in workers for it in psutil.Process(worker.pid).children(recursive=True)
+        )
+        left = [it for it in family if "workers.child" in str(it.cmdline())]
+        print(f"Processes of ours left on the cluster: {len(left)}")
+        return same and not left
+
+
+def third_run(folder):
+    """A user's network, run three times without a change."""
+    data = photographs(folder / "data", 40, (480, 640))
+    (folder / "net.py").write_text(NETWORK)
+    options = "--dataset", data, "--methods", f"{folder / 'net.py'}:net", "--no-controls"
+    for number in (1, 2, 3):
+        begun, log = time.time(), folder / "calls"
+        finish(start(*options, "--metrics", "en,qabf", "--out", folder / "run", **SILENT))
+        calls = len(log.read_text())
+        print(f"run {number}: {time.time() - begun:.1f} s, {calls} calls of the network")
+        log.unlink()
+    return calls == 1
 
 
 def memory(folder):
@@ -85,7 +128,7 @@ def finish(process):
 
 
 def count_images(run):
-    return sum(len(os.listdir(folder)) for folder in run.glob("fused/*/*"))  # noqa: PTH208
+    return len(list(run.glob("fused/*/*/*.png")))
 
 
 def contents(run):
@@ -114,7 +157,7 @@ def peaks(process):
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (kills, memory, cores)}
+    checks = {check.__name__: check for check in (kills, kills_on_dask, memory, cores, third_run)}
     if len(sys.argv) != 2 or sys.argv[1] not in checks:
         raise SystemExit(__doc__)
     with tempfile.TemporaryDirectory() as scratch:

@@ -9,7 +9,7 @@ from itertools import count
 
 import pytest
 from made_datasets import photographs
-from shared_files import needs_shared
+from shared_files import needs
 from speed_inputs import READY, SIZES, at_home, data_range, grid
 
 import fusionmetrics as fm
@@ -128,7 +128,7 @@ def test_train_verb(compare, fresh):
     )
 
 
-@needs_shared
+@needs("data/tno21", "data/harvard-ct-mri")
 @pytest.mark.slow
 @pytest.mark.parametrize("paper", ["grpafusion", "lsist-cnn"])
 def test_reproduce_verb(compare, fresh, paper):
