@@ -41,7 +41,8 @@ def adf(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def detail_weights(detail_a: np.ndarray, detail_b: np.ndarray) -> np.ndarray:
     """The first principal component, scaled to sum to 1.
 
-    One weight is negative where the details are anticorrelated, as in the authors' program.
+    One weight is negative where the details are anticorrelated, and both grow without bound as
+    one source nears the other's negative. That is the authors' rule, and published scores have it.
     """
     variances, components = np.linalg.eigh(np.cov(detail_a.ravel(), detail_b.ravel(), bias=True))
     first = components[:, -1]
