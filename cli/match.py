@@ -70,10 +70,12 @@ def _lines(finding: "Finding") -> list[str]:
             f"  nearest: {nearest} = {finding.tried[nearest]:.{decimals}f}",
         ]
     # A JPEG step is only worth naming where the lossless image does not give the value.
-    plainest = [recipe for recipe in finding.matches if recipe.jpeg is None] or finding.matches
+    plainest = [
+        procedure for procedure in finding.matches if procedure.jpeg is None
+    ] or finding.matches
     lines = [f"{head} is given by:"]
-    for key in dict.fromkeys(recipe.metric for recipe in plainest):
-        own = [recipe for recipe in plainest if recipe.metric == key]
-        lines += [f"  {recipe} = {finding.tried[recipe]:.{decimals}f}" for recipe in own]
+    for key in dict.fromkeys(procedure.metric for procedure in plainest):
+        own = [procedure for procedure in plainest if procedure.metric == key]
+        lines += [f"  {procedure} = {finding.tried[procedure]:.{decimals}f}" for procedure in own]
         lines.append(f"    {convention(key).description}")
     return lines

@@ -45,18 +45,18 @@ class Evaluator:
     def triple(self, fused: np.ndarray, channel: int | None = None) -> Triple:
         """What a metric sees: one channel of the three images, or else their luma."""
         if channel not in self._sources:
-            a, b = (self._grey(pixels, channel) for pixels in self._pixels)
-            self._sources[channel] = Sources(a, b, self._budget)
-        return Triple(self._sources[channel], self._grey(fused, channel))
+            a, b = (GreyImage(self._grey(x, channel), self._budget) for x in self._pixels)
+            self._sources[channel] = Sources(a, b)
+        return Triple(self._sources[channel], GreyImage(self._grey(fused, channel)))
 
     def forget(self) -> None:
         """Free the work that was kept."""
         self._sources.clear()
 
-    def _grey(self, pixels: np.ndarray, channel: int | None) -> GreyImage:
+    def _grey(self, pixels: np.ndarray, channel: int | None) -> np.ndarray:
         if channel is not None and pixels.ndim == 3:
             pixels = np.ascontiguousarray(pixels[..., channel])
-        return GreyImage(grey(pixels, self._rule.weights or LUMA))
+        return grey(pixels, self._rule.weights or LUMA)
 
 
 def require_size(chosen: Convention, triple: Triple) -> None:

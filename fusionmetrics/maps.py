@@ -50,7 +50,7 @@ class QualityMap:
 
 def mapped() -> list[str]:
     """The metrics that have a map."""
-    return [metric.id for metric in catalogue.metrics().values() if metric.local]
+    return [metric.id for metric in catalogue.metrics().values() if metric.quality_map]
 
 
 def quality_map(
@@ -58,14 +58,14 @@ def quality_map(
 ) -> QualityMap:
     """The per-pixel values behind a metric, on luma, from the kernel that gives its number."""
     chosen = catalogue.convention(metric)
-    if chosen.variant or not chosen.metric.local:
+    if chosen.variant or not chosen.metric.quality_map:
         raise InputError(f"{chosen.key} has no map. These have one: {', '.join(mapped())}.")
     images = load_images({"a": a, "b": b, "fused": fused}, data_range)
     first, second, result = (GreyImage(grey(image.pixels)) for image in images)
     triple = Triple(Sources(first, second), result)
     try:
         require_size(chosen, triple)
-        values, weights = chosen.metric.local(triple)
+        values, weights = chosen.metric.quality_map(triple)
     except Undefined as reason:
         raise InputError(f"There is no {chosen.key} map: {reason}.") from None
     margin = (triple.shape[0] - len(values)) // 2

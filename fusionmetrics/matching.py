@@ -20,7 +20,7 @@ JPEG_QUALITIES = (75, 95)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Procedure:
     """One way to get a number. `colour` is None where the images are grey."""
 
     metric: str
@@ -35,28 +35,28 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Finding:
-    """A published value, and what each recipe gives, the plainest first."""
+    """A published value, and what each procedure gives, the plainest first."""
 
     metric: str
     published: Decimal
-    tried: dict[Recipe, float]
+    tried: dict[Procedure, float]
 
     @property
     def decimals(self) -> int:
         return -int(self.published.as_tuple().exponent)
 
     @property
-    def matches(self) -> list[Recipe]:
-        """The recipes that give the value to the digits typed."""
+    def matches(self) -> list[Procedure]:
+        """The procedures that give the value to the digits typed."""
         reach = 0.5 * 10.0**-self.decimals * (1 + 1e-9)
-        return [recipe for recipe in self.tried if self._distance(recipe) <= reach]
+        return [procedure for procedure in self.tried if self._distance(procedure) <= reach]
 
     @property
-    def nearest(self) -> Recipe:
+    def nearest(self) -> Procedure:
         return min(self.tried, key=self._distance)
 
-    def _distance(self, recipe: Recipe) -> float:
-        distance = abs(self.tried[recipe] - float(self.published))
+    def _distance(self, procedure: Procedure) -> float:
+        distance = abs(self.tried[procedure] - float(self.published))
         return math.inf if math.isnan(distance) else distance
 
 
@@ -86,18 +86,18 @@ def match_images(
     if not wanted:
         raise InputError("No published value was given. Give some, such as psnr=63.6 ssim=1.03.")
     conventions = tuple(dict.fromkeys(c for _, candidates, _ in wanted for c in candidates))
-    values: dict[Recipe, list[float]] = defaultdict(list)
+    values: dict[Procedure, list[float]] = defaultdict(list)
     any_colour = False
     for a, b, fused in triples:
         in_colour = any(image.pixels.ndim == 3 for image in (a, b, fused))
         any_colour |= in_colour
-        for recipe, value in _try_all(a, b, fused, conventions, in_colour):
-            values[recipe].append(value)
+        for procedure, value in _try_all(a, b, fused, conventions, in_colour):
+            values[procedure].append(value)
     if not values:
         raise InputError("No image was given.")
-    means = {r if any_colour else replace(r, colour=None): fmean(v) for r, v in values.items()}
+    means = {p if any_colour else replace(p, colour=None): fmean(v) for p, v in values.items()}
     return [
-        Finding(name, number, {r: v for r, v in means.items() if r.metric in {c.key for c in own}})
+        Finding(name, number, {p: v for p, v in means.items() if p.metric in {c.key for c in own}})
         for name, own, number in wanted
     ]
 
@@ -105,21 +105,22 @@ def match_images(
 def explaining_profiles(findings: Sequence[Finding]) -> list[tuple[str, int | None]]:
     """Each (profile, JPEG quality) that gives all of the values."""
 
-    def gives(profile: Profile, jpeg: int | None, recipe: Recipe) -> bool:
-        same_steps = recipe.jpeg == jpeg and recipe.colour in (None, profile.colour)
-        return same_steps and recipe.metric in profile.metrics
+    def gives(profile: Profile, jpeg: int | None, procedure: Procedure) -> bool:
+        same_steps = procedure.jpeg == jpeg and procedure.colour in (None, profile.colour)
+        known = (*profile.conventions, *profile.meanings.values())
+        return same_steps and procedure.metric in {convention.key for convention in known}
 
     found: dict[str, int | None] = {}
     for jpeg in (None, *JPEG_QUALITIES):
         for name, profile in profiles().items():
-            if all(any(gives(profile, jpeg, r) for r in finding.matches) for finding in findings):
+            if all(any(gives(profile, jpeg, p) for p in finding.matches) for finding in findings):
                 found.setdefault(name, jpeg)
     return list(found.items())
 
 
 def _try_all(
     a: Image, b: Image, fused: Image, conventions: tuple[Convention, ...], in_colour: bool
-) -> Iterator[tuple[Recipe, float]]:
+) -> Iterator[tuple[Procedure, float]]:
     rules = list(COLOUR_RULES) if in_colour else ["luma"]
     scorers = {rule: Scorer(a, b, profile=Profile("custom", conventions, rule)) for rule in rules}
     for jpeg in (None, *JPEG_QUALITIES):
@@ -127,7 +128,7 @@ def _try_all(
         scores = {rule: scorer.quietly(result) for rule, scorer in scorers.items()}
         for rule in COLOUR_RULES:
             for key, value in scores.get(rule, scores["luma"]).items():
-                yield Recipe(key, rule, jpeg), value
+                yield Procedure(key, rule, jpeg), value
 
 
 def _candidates(name: str) -> list[Convention]:

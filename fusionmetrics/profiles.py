@@ -1,7 +1,7 @@
 """Profiles: named sets of metrics and variants, with a colour rule."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from fusionmetrics import catalogue
@@ -45,15 +45,38 @@ _BUILT_IN = {
         "CDDFuse's Python evaluator",
     ),
 }
+# Names of a toolbox that the lists above do not settle: it has the metric but leaves it out of its
+# tables, or it calls the metric something else.
+_OTHER_NAMES = {
+    "vifb": {
+        "Avg_gradient": "ag:central",
+        "Cross_entropy": "ce",
+        "Edge_intensity": "ei",
+        "Mutinf": "mi:vifb",
+        "Spatial_frequency": "sf",
+        "Variance": "sd",
+    },
+    "cddfuse": {
+        "ag": "ag:central-mean",
+        "crr": "crr",
+        "mse": "mse",
+        "psnr": "psnr:peak",
+        "viff": "vif",
+    },
+}
 _registered: dict[str, "Profile"] = {}
 
 
 @dataclass(frozen=True)
 class Profile:
+    """`conventions` are what is computed. `meanings` says what each name of the toolbox stands
+    for, whether it is computed or not; a key is a metric's id, or a name that only it uses."""
+
     name: str
     conventions: tuple[Convention, ...]
     colour: str = "luma"
     description: str = ""
+    meanings: Mapping[str, Convention] = field(default_factory=dict, compare=False)
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -78,43 +101,74 @@ def profiles() -> dict[str, Profile]:
 
 
 def register_profile(
-    name: str, metrics: MetricNames, *, colour: str = "luma", description: str = ""
+    name: str,
+    metrics: MetricNames,
+    *,
+    colour: str = "luma",
+    description: str = "",
+    meanings: Mapping[str, str] | None = None,
 ) -> Profile:
-    """Name a set of metrics and variants, with a colour rule: "luma", "bt601" or "channels"."""
+    """Name a set of metrics and variants, with a colour rule: "luma", "bt601" or "channels".
+
+    `meanings`, such as {"ag": "ag:central"}, settles names that are computed only on request.
+    """
     if fold(name) in {"", "custom", *map(fold, _BUILT_IN)}:
         raise InputError(f"The profile name {name!r} is built in. Give yours another.")
     rule = look_up(colour, {known: known for known in COLOUR_RULES}, "colour rule")
-    _registered[name] = Profile(name, _conventions(metrics), rule, description)
+    _registered[name] = _profile(name, metrics, rule, description, meanings or {})
     return _registered[name]
 
 
 def select(metrics: MetricNames | None = None, profile: str | Profile | None = None) -> Profile:
-    """What to compute. With both, `metrics` takes the profile's variants and colour rule."""
+    """What to compute. With both, `metrics` takes the profile's meanings and colour rule."""
     if not isinstance(profile, Profile):
         profile = look_up(_after_loading(profile or "standard"), profiles(), "profile")
     if metrics is None:
         return profile
-    chosen = _conventions(metrics, profile.conventions)
+    chosen = _conventions(metrics, profile)
     name = profile.name if set(chosen) == set(profile.conventions) else "custom"
-    return Profile(name, chosen, profile.colour)
+    return replace(profile, name=name, conventions=chosen, description="")
 
 
-def _conventions(
-    metrics: MetricNames, preferred: tuple[Convention, ...] = ()
-) -> tuple[Convention, ...]:
+def _profile(
+    name: str, metrics: MetricNames, colour: str, description: str, other_names: Mapping[str, str]
+) -> Profile:
+    conventions = _conventions(metrics, Profile(name, ()))
+    ids = [found.metric.id for found in conventions]
+    meanings = {c.metric.id: c for c in conventions if ids.count(c.metric.id) == 1}
+    meanings |= {
+        catalogue.id_of(n) or n: catalogue.convention(key) for n, key in other_names.items()
+    }
+    return Profile(name, conventions, colour, description, meanings)
+
+
+def _conventions(metrics: MetricNames, profile: Profile) -> tuple[Convention, ...]:
     names = metrics.split(",") if isinstance(metrics, str) else list(metrics)
     if not all(isinstance(name, str) for name in names):
         raise InputError("Give metrics by name, such as ['en', 'ag:central'].")
     found: list[Convention] = []
     for name in filter(None, (_after_loading(name.strip()) for name in names)):
         if fold(name) == "all":
-            found += (metric.default for metric in catalogue.metrics().values())
+            # Every metric stays in, also one whose name the toolbox gives to another.
+            for metric in catalogue.metrics().values():
+                meant = _meant_by(metric.id, profile)
+                found += meant if meant[0].metric is metric else [metric.default]
         else:
-            found.append(catalogue.convention(name))
+            found += _meant_by(name, profile)
     if not found:
         raise InputError("No metric was named. Name some, such as en,qabf, or ask for all.")
-    variants = {c.metric.default: c for c in preferred if c.metric.default not in preferred}
-    return tuple(dict.fromkeys(variants.get(c, c) for c in found))
+    return tuple(dict.fromkeys(found))
+
+
+def _meant_by(name: str, profile: Profile) -> list[Convention]:
+    """One convention; or several, for a bare name of which the profile lists several variants."""
+    if ":" in name:
+        return [catalogue.convention(name)]
+    if meant := catalogue.meaning(name, profile.meanings):
+        return [meant]
+    metric = catalogue.metric(name)
+    listed = [found for found in profile.conventions if found.metric is metric]
+    return listed if listed and metric.default not in listed else [metric.default]
 
 
 def _after_loading(name: str) -> str:
@@ -130,6 +184,6 @@ def _after_loading(name: str) -> str:
 @cache
 def _built_in() -> dict[str, Profile]:
     return {
-        name: Profile(name, _conventions(keys.split()), colour, description)
+        name: _profile(name, keys.split(), colour, description, _OTHER_NAMES.get(name, {}))
         for name, (keys, colour, description) in _BUILT_IN.items()
     }

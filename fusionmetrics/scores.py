@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 
 from fusionmetrics import catalogue
+from fusionmetrics.catalogue import Convention
 from fusionmetrics.errors import InputError
 
 
 class Scores(Mapping[str, float]):
     """A mapping from "id" or "id:variant" to a value.
 
-    `signature` says how the values were made, and `undefined` why any of them is NaN.
+    A name without a variant also finds the profile's meaning of it, or else the only variant that
+    was scored. `signature` says how the values were made, and `undefined` why any of them is NaN.
     `notes` says what is suspicious about the fused image.
     """
 
@@ -22,20 +24,35 @@ class Scores(Mapping[str, float]):
         signature: str,
         undefined: dict[str, str],
         notes: Sequence[str] = (),
-        meanings: object = None,
+        meanings: Mapping[str, Convention] | None = None,
     ) -> None:
         self._values = values
         self.signature = signature
         self.undefined = undefined
         self.notes = tuple(notes)
+        self._meanings = {name: meant.key for name, meant in (meanings or {}).items()}
 
-    def __getitem__(self, key: str) -> float:
-        if key in self._values:
-            return self._values[key]
+    def __getitem__(self, name: str) -> float:
+        keys = [name] if name in self._values else self._keys_for(str(name))
+        if len(keys) > 1:
+            raise KeyError(f"{name} was scored in several variants. Choose from: {', '.join(keys)}")
+        if not keys:
+            raise KeyError(f"{name} was not scored. These were: {', '.join(self)}")
+        return self._values[keys[0]]
+
+    def _keys_for(self, name: str) -> list[str]:
         try:
-            return self._values[catalogue.convention(str(key)).key]
-        except (InputError, KeyError):
-            raise KeyError(f"{key} was not scored. These were: {', '.join(self)}") from None
+            named = catalogue.convention(name).key
+        except InputError:
+            named = name
+        if named in self._values:
+            return [named]
+        if ":" in name:
+            return []
+        meant = catalogue.meaning(name, self._meanings)
+        if meant is not None and meant in self._values:
+            return [meant]
+        return [key for key in self._values if key.partition(":")[0] == named]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)
@@ -71,4 +88,6 @@ class BatchScores(Sequence[Scores]):
         values = {key: sum(row[key] for row in self) / len(self) for key in self._rows[0]}
         notes = dict.fromkeys(note for row in self for note in row.notes)
         reasons = {key: why for row in self for key, why in row.undefined.items()}
-        return Scores(values, self.signature, reasons, list(notes))
+        means = Scores(values, self.signature, reasons, list(notes))
+        means._meanings = self._rows[0]._meanings
+        return means

@@ -130,7 +130,9 @@ class Scorer:
         if not self._keeps_work:
             evaluator.forget()
         signature = self.profile.signature(image.range for image in (*pair, fused))
-        return Scores(values, signature, undefined, result_notes(fused, pair))
+        return Scores(
+            values, signature, undefined, result_notes(fused, pair), self.profile.meanings
+        )
 
 
 class _OneCall(Scorer):

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, cached_property, partial, update_wrapper
+from numbers import Number
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
@@ -26,14 +27,14 @@ def kernel(
     lets the compiler reorder, which sums need in order to vectorise and exact comparisons must
     not have. `inline` is for small pieces that only other kernels call.
     """
-    make = partial(_Kernel, liberties=fastmath or (not strict and {"contract"}), inline=inline)
+    make = partial(_Kernel, fastmath=fastmath or (not strict and {"contract"}), inline=inline)
     return make(function) if function else make
 
 
 class _Kernel:
-    def __init__(self, function: Any, liberties: bool | set[str], inline: bool) -> None:
+    def __init__(self, function: Any, fastmath: bool | set[str], inline: bool) -> None:
         update_wrapper(self, function)
-        self.function, self.liberties, self.inline = function, liberties, inline
+        self.function, self.fastmath, self.inline = function, fastmath, inline
 
     def __call__(self, *arguments: Any) -> Any:
         return self.dispatcher(*arguments)
@@ -48,35 +49,47 @@ class _Kernel:
 
     @cached_property
     def dispatcher(self) -> Any:
-        # Numba notices a change to a kernel's own file only. The name carries the others.
-        digests = b"".join(map(_digest, sorted(self._files())))
-        name = self.function.__name__
-        self.function.__qualname__ = f"{name}_{hashlib.sha256(digests).hexdigest()[:8]}"
+        # Numba notices a change to a kernel's own file only. The name carries all else.
+        digest = hashlib.sha256("".join(sorted(self._ingredients())).encode()).hexdigest()
+        self.function.__qualname__ = f"{self.function.__name__}_{digest[:8]}"
         dispatcher = _numba().njit(
             nogil=True,
             error_model="numpy",
-            fastmath=self.liberties,
+            fastmath=self.fastmath,
             forceinline=self.inline,
             no_cpython_wrapper=self.inline,
             no_cfunc_wrapper=True,
         )(self.function)
         if not self.inline:
-            from fusionmetrics._support.kernel_cache import KernelCache
-
             with suppress(RuntimeError):  # no folder at all can be written
-                dispatcher._cache = KernelCache(self.function)
+                _cache_on_disk(dispatcher)
         return dispatcher
 
-    def _files(self) -> set[str]:
+    def _ingredients(self) -> set[str]:
+        """The files and constants that are compiled into this kernel and those that it calls."""
         code, scope = self.function.__code__, self.function.__globals__
-        called = (scope.get(name) for name in code.co_names)
-        others = (other for other in called if isinstance(other, _Kernel) and other is not self)
-        return {__file__, code.co_filename}.union(*(other._files() for other in others))
+        found = {_digest(__file__), _digest(code.co_filename)}
+        for name in code.co_names:
+            used = scope.get(name)
+            if isinstance(used, _Kernel) and used is not self:
+                found |= used._ingredients()
+            elif isinstance(used, Number | tuple):
+                found.add(f"{name}={used!r}")
+        return found
+
+
+def _cache_on_disk(dispatcher: Any) -> None:
+    try:
+        from fusionmetrics._support.kernel_cache import KernelCache
+    except ImportError:  # it builds on a class that Numba does not promise to keep
+        dispatcher.enable_caching()
+    else:
+        dispatcher._cache = KernelCache(dispatcher.py_func)
 
 
 @cache
-def _digest(file: str) -> bytes:
-    return hashlib.sha256(Path(file).read_bytes()).digest()
+def _digest(file: str) -> str:
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
 
 
 @cache

@@ -1,19 +1,20 @@
 """How much the fused image varies from pixel to pixel."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy import float32
 
 from fusionmetrics._support.jit import kernel
-from fusionmetrics.catalogue import POSITIVE
+from fusionmetrics.catalogue.declaring import metric, variant
+from fusionmetrics.catalogue.entries import POSITIVE
 from fusionmetrics.citations import Citation
-from fusionmetrics.declaring import metric, variant
 from fusionmetrics.metrics.literature import KUMAR, SURVEY, VIFB
 from fusionmetrics.numerics.elementary import larger
 from fusionmetrics.numerics.gradients import strength
 from fusionmetrics.numerics.tiles import LARGE, Tile, read, sum_bands, sum_layers
-from fusionmetrics.numerics.triple import GreyImage, Triple, Undefined, shared
+from fusionmetrics.numerics.triple import GreyImage, Triple, Undefined, cached
 
 ESKICIOGLU = Citation(
     "Eskicioglu, A. M. and Fisher, P. S.",
@@ -32,13 +33,43 @@ ZHENG = Citation(
 )
 # Rows summed in float32: exact for 8-bit images, and within 1e-6 for others.
 _FLOAT32_ROWS = 64
+DIAGONAL_WEIGHT = math.sqrt(0.5)  # in Qsf
 
 
-@metric("SF", "Spatial frequency", citation=ESKICIOGLU, range=POSITIVE, min_size=2)
+class _Differences(NamedTuple):
+    """Sums over the forward differences of an image."""
+
+    down: float  # Σ Δdown²
+    across: float  # Σ Δacross²
+    lengths: float  # Σ √(Δdown² + Δacross²)
+
+
+_DOWN, _ACROSS, _LENGTHS = range(3)
+_ACHIEVED, _REFERENCE = range(2)  # Qsf's layers: its numerator and denominator
+
+
+@metric(
+    "SF",
+    "Spatial frequency",
+    citations=[ESKICIOGLU],
+    compares_with="nothing",
+    range=POSITIVE,
+    min_size=2,
+)
 def sf(fused: GreyImage) -> float:
-    """Spatial frequency: √((Σ Δrow² + Σ Δcolumn²) / MN) over neighbouring pixels, on 0..255.
+    """Spatial frequency: the root mean square of the differences between neighbouring pixels.
+
+        SF = √((Σ Δdown² + Σ Δacross²) / MN)
+        Δdown = F[i+1, j] − F[i, j]
+        Δacross = F[i, j+1] − F[i, j]
 
     Noise raises it as much as detail does.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.sf(a // 2 + b // 2), 2)
+    10.28
     """
     return _spatial_frequency(fused)
 
@@ -57,16 +88,33 @@ def _sf_differences(fused: GreyImage) -> float:
     return math.sqrt(down / ((rows - 1) * columns) + across / (rows * (columns - 1)))
 
 
-@metric("AG", "Average gradient", citation=SURVEY, range=POSITIVE, min_size=2)
+@metric(
+    "AG",
+    "Average gradient",
+    citations=[SURVEY],
+    compares_with="nothing",
+    range=POSITIVE,
+    min_size=2,
+)
 def ag(fused: GreyImage) -> float:
-    """Average gradient: the mean of √((Δrow² + Δcolumn²) / 2), with forward differences.
+    """Average gradient: the mean size of the step from a pixel to its next neighbours.
 
-    The last row and column, which lack one of them, are left out. Noise raises it.
+        AG = Σ √((Δdown² + Δacross²) / 2) / ((M − 1)(N − 1))
+        Δdown = F[i+1, j] − F[i, j]
+        Δacross = F[i, j+1] − F[i, j]
+
+    The last row and column lack one of the differences, and are left out. Noise raises it.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.ag(a // 2 + b // 2), 4)
+    4.1764
     """
-    return _forward_differences(fused)[2] / math.sqrt(2) / _inner_pixels(fused)
+    return _forward_differences(fused).lengths / math.sqrt(2) / _inner_pixels(fused)
 
 
-@variant(ag, "central", citation=VIFB)
+@variant(ag, "central", citations=[VIFB])
 def _ag_central(fused: GreyImage) -> float:
     """Central differences, summed over MN pixels but divided by (M−1)(N−1). VIFB, Tang and the
     GRPAFusion paper use it, and it runs lower."""
@@ -79,16 +127,30 @@ def _ag_central_mean(fused: GreyImage) -> float:
     return _central_gradients(fused) / fused.pixels.size
 
 
-@variant(ag, "kumar", citation=KUMAR)
+@variant(ag, "kumar", citations=[KUMAR])
 def _ag_kumar(fused: GreyImage) -> float:
     """Without the ½, and differences wrap round the border. From Shreyamsha Kumar's scripts."""
     wrapped = GreyImage(np.pad(fused.pixels, (0, 1), "wrap"))
-    return _forward_differences(wrapped)[2] / fused.pixels.size
+    return _forward_differences(wrapped).lengths / fused.pixels.size
 
 
-@metric("EI", "Edge intensity", citation=VIFB, range=POSITIVE, min_size=3)
+@metric(
+    "EI", "Edge intensity", citations=[VIFB], compares_with="nothing", range=POSITIVE, min_size=3
+)
 def ei(fused: GreyImage) -> float:
-    """Edge intensity: the mean length of the Sobel gradient, with the border replicated."""
+    """Edge intensity: the mean length of the Sobel gradient.
+
+        EI = Σ √(Sx² + Sy²) / MN
+
+    Sx is F correlated with the rows (−1 0 1), (−2 0 2), (−1 0 1), and Sy uses the transpose. The
+    border is replicated.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.ei(a // 2 + b // 2), 2)
+    28.37
+    """
     pixels = fused.pixels
     (total,) = sum_layers(
         pixels.shape, lambda tile: strength(pixels, tile, "replicate")[None], LARGE
@@ -99,20 +161,29 @@ def ei(fused: GreyImage) -> float:
 @metric(
     "Qsf",
     "Spatial frequency error",
-    citation=ZHENG,
+    citations=[ZHENG],
     range=(-1, math.inf),
     direction="zero",
     min_size=2,
 )
 def qsf(triple: Triple) -> float:
-    """The fused image's spatial frequency over that of the sources' larger differences, less 1.
+    """Spatial frequency error: how far F is from the sharper source at each pixel.
 
-    It uses rows, columns and both diagonals. Below 0 detail was lost; above 0 it was added.
+        Qsf = √(Σ w ΔF² / Σ w max(ΔA², ΔB²)) − 1
+
+    Δ is the difference between two neighbouring pixels. The weight w is 1 along rows and columns,
+    and 1/√2 along both diagonals. Below 0 detail was lost, and above 0 it was added.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qsf(a, b, fused=a // 2 + b // 2), 4)
+    -0.4959
     """
     rows, columns = triple.shape
 
     def squares(tile: Tile) -> np.ndarray:
-        a, b, fused = (read(p.pixels, tile.under_windows(2), "replicate") for p in triple.planes)
+        a, b, fused = (read(x.pixels, tile.under_windows(2), "replicate") for x in triple.images)
         out = np.empty((2, *tile.shape), float32)
         _four_way_squares(a, b, fused, rows - 1 - tile.top, columns - 1 - tile.left, out)
         return out
@@ -123,24 +194,23 @@ def qsf(triple: Triple) -> float:
     return math.sqrt(achieved / reference) - 1
 
 
-def _spatial_frequency(plane: GreyImage) -> float:
-    down, across, _ = _forward_differences(plane)
-    return math.sqrt((down + across) / plane.pixels.size)
+def _spatial_frequency(image: GreyImage) -> float:
+    down, across, _ = _forward_differences(image)
+    return math.sqrt((down + across) / image.pixels.size)
 
 
-def _inner_pixels(plane: GreyImage) -> int:
-    return math.prod(n - 1 for n in plane.pixels.shape)
+def _inner_pixels(image: GreyImage) -> int:
+    return math.prod(n - 1 for n in image.pixels.shape)
 
 
-@shared
-def _forward_differences(plane: GreyImage) -> np.ndarray:
-    """Σ Δrow², Σ Δcolumn² and Σ √(Δrow² + Δcolumn²)."""
-    return sum_bands(_add_forward_differences, 3, plane.pixels)
+@cached
+def _forward_differences(image: GreyImage) -> _Differences:
+    return _Differences(*sum_bands(_add_forward_differences, 3, image.pixels))
 
 
-@shared
-def _central_gradients(plane: GreyImage) -> float:
-    return sum_bands(_add_central_gradients, 1, plane.pixels)[0] / math.sqrt(2)
+@cached
+def _central_gradients(image: GreyImage) -> float:
+    return sum_bands(_add_central_gradients, 1, image.pixels)[0] / math.sqrt(2)
 
 
 @kernel(fastmath=True)
@@ -160,12 +230,12 @@ def _add_forward_differences(pixels: np.ndarray, top: int, bottom: int, sums: np
         total = 0.0  # in its own loop, as a float64 would halve the lanes of the one above
         for j in range(columns - 1):
             total += lengths[j]
-        sums[0] += (float32(below[-1]) - float32(row[-1])) ** 2
-        sums[2] += total * inner
+        sums[_DOWN] += (float32(below[-1]) - float32(row[-1])) ** 2
+        sums[_LENGTHS] += total * inner
         if (bottom - i) % _FLOAT32_ROWS == 1:
             for j in range(columns - 1):
-                sums[0] += downs[j]
-                sums[1] += acrosses[j]
+                sums[_DOWN] += downs[j]
+                sums[_ACROSS] += acrosses[j]
                 downs[j] = acrosses[j] = 0
 
 
@@ -186,15 +256,22 @@ def _add_central_gradients(pixels: np.ndarray, top: int, bottom: int, sums: np.n
         sums[0] += lengths
 
 
+class _Steps(NamedTuple):
+    """The squared differences within a 2×2 block."""
+
+    across: float32
+    down: float32
+    falling: float32
+    rising: float32
+
+
 @kernel(inline=True)
-def _squared_steps(patch: np.ndarray, i: int, j: int) -> tuple[float32, ...]:
-    here, right, below, diagonal = (
-        patch[i, j],
-        patch[i, j + 1],
-        patch[i + 1, j],
-        patch[i + 1, j + 1],
+def _squared_steps(patch: np.ndarray, i: int, j: int) -> _Steps:
+    here, right = patch[i, j], patch[i, j + 1]
+    below, diagonal = patch[i + 1, j], patch[i + 1, j + 1]
+    return _Steps(
+        (right - here) ** 2, (below - here) ** 2, (diagonal - here) ** 2, (below - right) ** 2
     )
-    return (right - here) ** 2, (below - here) ** 2, (diagonal - here) ** 2, (below - right) ** 2
 
 
 @kernel
@@ -208,8 +285,9 @@ def _four_way_squares(
 ) -> None:
     for i in range(out.shape[1]):
         for j in range(out.shape[2]):
-            slant = float32(math.sqrt(0.5) if (i < last_row) & (j < last_column) else 0)
+            weight = float32(DIAGONAL_WEIGHT if (i < last_row) & (j < last_column) else 0)
             f, x, y = _squared_steps(fused, i, j), _squared_steps(a, i, j), _squared_steps(b, i, j)
-            out[0, i, j] = f[0] + f[1] + slant * (f[2] + f[3])
-            straight = larger(x[0], y[0]) + larger(x[1], y[1])
-            out[1, i, j] = straight + slant * (larger(x[2], y[2]) + larger(x[3], y[3]))
+            out[_ACHIEVED, i, j] = f.across + f.down + weight * (f.falling + f.rising)
+            straight = larger(x.across, y.across) + larger(x.down, y.down)
+            diagonal = larger(x.falling, y.falling) + larger(x.rising, y.rising)
+            out[_REFERENCE, i, j] = straight + weight * diagonal

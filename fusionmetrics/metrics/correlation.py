@@ -1,13 +1,14 @@
 """Metrics that follow from the three images' means and covariances."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from fusionmetrics._support.jit import kernel
-from fusionmetrics.catalogue import POSITIVE, UNBOUNDED
+from fusionmetrics.catalogue.declaring import metric, variant
+from fusionmetrics.catalogue.entries import POSITIVE, UNBOUNDED
 from fusionmetrics.citations import Citation
-from fusionmetrics.declaring import metric, variant
 from fusionmetrics.metrics.literature import SURVEY, VIFB
 from fusionmetrics.numerics.tiles import sum_bands
 from fusionmetrics.numerics.triple import (
@@ -15,8 +16,9 @@ from fusionmetrics.numerics.triple import (
     Sources,
     Triple,
     Undefined,
-    require_variation,
-    shared,
+    cached,
+    require_varied_images,
+    require_varied_sources,
 )
 
 ASLANTAS = Citation(
@@ -28,33 +30,95 @@ ASLANTAS = Citation(
 )
 # Each image as a weighting of the three, so that F − B is an image too.
 A, B, F = np.eye(3)
+PEAK = 255
+_ROUNDING = 1e-14  # of a variance, relative to those that it was made from
 
 
-@metric("CRR", "Correlation", citation=SURVEY, range=(-1, 1), aliases=("cc",))
+class _Moments(NamedTuple):
+    """The means and the covariance matrix of A, B and F."""
+
+    means: np.ndarray
+    matrix: np.ndarray
+
+    def covariance(self, x: np.ndarray, y: np.ndarray) -> float:
+        return float(x.dot(self.matrix).dot(y))
+
+    def variance(self, x: np.ndarray) -> float:
+        return max(self.covariance(x, x), 0)
+
+    def mean_square(self, x: np.ndarray) -> float:
+        return self.variance(x) + float(x.dot(self.means)) ** 2
+
+
+@metric("CRR", "Correlation", citations=[SURVEY], range=(-1, 1), aliases=("cc",))
 def crr(triple: Triple) -> float:
-    """The mean of the fused image's Pearson correlations with the two sources. Also called CC."""
-    require_variation(triple)
+    """Correlation, also called CC: how closely F follows the sources in a straight line.
+
+        CRR = (r(A, F) + r(B, F)) / 2
+
+    r is Pearson's correlation over all pixels. It is NaN if any image is constant.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.crr(a, b, fused=a // 2 + b // 2), 4)
+    0.6275
+    """
+    require_varied_images(triple)
     return (_correlation(triple, A, F) + _correlation(triple, B, F)) / 2
 
 
-@metric("SCD", "Sum of the correlations of differences", citation=ASLANTAS, range=(-2, 2))
+cc = crr
+
+
+@metric("SCD", "Sum of the correlations of differences", citations=[ASLANTAS], range=(-2, 2))
 def scd(triple: Triple) -> float:
-    """r(F − B, A) + r(F − A, B): whether what one source lacks came from the other."""
-    require_variation(triple, fused_too=False)
+    """Sum of the correlations of differences: whether what F adds to one source is the other.
+
+        SCD = r(F − B, A) + r(F − A, B)
+
+    r is Pearson's correlation over all pixels. It is NaN if a source or a difference is constant,
+    as when F equals a source.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.scd(a, b, fused=a // 2 + b // 2), 4)
+    1.0663
+    """
+    require_varied_sources(triple)
     return _correlation(triple, F - B, A) + _correlation(triple, F - A, B)
 
 
-@metric("SD", "Standard deviation", citation=SURVEY, range=(0, 127.5))
+@metric("SD", "Standard deviation", citations=[SURVEY], compares_with="nothing", range=(0, 127.5))
 def sd(fused: GreyImage) -> float:
-    """The population standard deviation of the fused image, on 0..255."""
-    return math.sqrt(_moments(Triple(Sources(fused, fused), fused))[1][2, 2])
+    """Standard deviation: the contrast of the whole image.
+
+        SD = √(Σ (F − mean(F))² / MN)
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.sd(a // 2 + b // 2), 2)
+    38.06
+    """
+    alone = Triple(Sources(fused, fused), fused)
+    return math.sqrt(_moments(alone).variance(F))
 
 
-@metric("MSE", "Mean squared error", citation=SURVEY, range=(0, 255**2), direction="lower")
+@metric("MSE", "Mean squared error", citations=[SURVEY], range=(0, 255**2), direction="lower")
 def mse(triple: Triple) -> float:
-    """The mean over the sources of the mean squared difference from F, on 0..255.
+    """Mean squared error between F and each source, averaged.
 
-    The plain average of the sources is best by construction.
+        MSE = (Σ (F − A)² + Σ (F − B)²) / (2 MN)
+
+    The plain average of the sources always scores best.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.mse(a, b, fused=a // 2 + b // 2), 2)
+    1423.72
     """
     return _squared_errors(triple).mean()
 
@@ -62,31 +126,52 @@ def mse(triple: Triple) -> float:
 @variant(mse, "unit", range=(0, 1))
 def _mse_unit(triple: Triple) -> float:
     """On 0..1: divided by 255². Tang's scripts do this."""
-    return _squared_errors(triple).mean() / 255**2
+    return _squared_errors(triple).mean() / PEAK**2
 
 
-@metric("RMSE", "Root mean squared error", citation=SURVEY, range=(0, 255), direction="lower")
+@metric("RMSE", "Root mean squared error", citations=[SURVEY], range=(0, 255), direction="lower")
 def rmse(triple: Triple) -> float:
-    """The mean over the sources of the root mean squared difference from F, on 0..255."""
+    """Root mean squared error between F and each source, averaged.
+
+        RMSE = (√(Σ (F − A)² / MN) + √(Σ (F − B)² / MN)) / 2
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.rmse(a, b, fused=a // 2 + b // 2), 2)
+    37.73
+    """
     return np.sqrt(_squared_errors(triple)).mean()
 
 
-@variant(rmse, "vifb", citation=VIFB)
+@variant(rmse, "vifb", citations=[VIFB])
 def _rmse_vifb(triple: Triple) -> float:
     """Divides by MN after the root, as VIFB does, so it shrinks as images grow."""
     return np.sqrt(_squared_errors(triple) / triple.fused.pixels.size).mean()
 
 
-@metric("PSNR", "Peak signal-to-noise ratio", citation=SURVEY, range=POSITIVE)
+@metric("PSNR", "Peak signal-to-noise ratio", citations=[SURVEY], range=POSITIVE)
 def psnr(triple: Triple) -> float:
-    """10 log₁₀(255² / MSE) in dB. It is infinite where the three images are equal."""
-    return _decibels(255, _squared_errors(triple).mean())
+    """Peak signal-to-noise ratio, in decibels, from the mean squared error of both sources.
+
+        PSNR = 10 log₁₀(255² / MSE)
+        MSE = (Σ (F − A)² + Σ (F − B)²) / (2 MN)
+
+    It is infinite if the three images are equal.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.psnr(a, b, fused=a // 2 + b // 2), 2)
+    16.6
+    """
+    return _decibels(PEAK, _squared_errors(triple).mean())
 
 
 @variant(psnr, "unit")
 def _psnr_unit(triple: Triple) -> float:
     """Keeps 255² on top but takes the error on 0..1, which adds 48.13 dB. Tang does this."""
-    return _decibels(255, _mse_unit(triple))
+    return _decibels(PEAK, _mse_unit(triple))
 
 
 @variant(psnr, "peak", range=UNBOUNDED)
@@ -95,10 +180,10 @@ def _psnr_peak(triple: Triple) -> float:
     return _decibels(float(triple.fused.pixels.max()), _squared_errors(triple).mean())
 
 
-@variant(psnr, "vifb", citation=VIFB)
+@variant(psnr, "vifb", citations=[VIFB])
 def _psnr_vifb(triple: Triple) -> float:
     """With `rmse:vifb` in place of the squared error, as in VIFB."""
-    return _decibels(255, _rmse_vifb(triple))
+    return _decibels(PEAK, _rmse_vifb(triple))
 
 
 def _decibels(peak: float, error: float) -> float:
@@ -110,26 +195,24 @@ def _decibels(peak: float, error: float) -> float:
 
 
 def _correlation(triple: Triple, x: np.ndarray, y: np.ndarray) -> float:
-    _, covariance = _moments(triple)
-    both = np.array([x, y])
-    (spread, together), (_, other_spread) = both.dot(covariance).dot(both.T).tolist()
-    if spread <= 1e-14 * abs(x).dot(covariance.diagonal()):  # only rounding is left
+    moments = _moments(triple)
+    variance = moments.variance(x)
+    if variance <= _ROUNDING * abs(x).dot(moments.matrix.diagonal()):
         raise Undefined("the fused image differs from a source by a constant, or not at all")
-    return min(max(together / np.sqrt(spread * other_spread), -1), 1)
+    return min(max(moments.covariance(x, y) / np.sqrt(variance * moments.variance(y)), -1), 1)
 
 
 def _squared_errors(triple: Triple) -> np.ndarray:
-    means, covariance = _moments(triple)
-    return np.array([max(d @ covariance @ d, 0) + (d @ means) ** 2 for d in (F - A, F - B)])
+    return np.array([_moments(triple).mean_square(F - source) for source in (A, B)])
 
 
-@shared
-def _moments(triple: Triple) -> tuple[np.ndarray, np.ndarray]:
-    """The means and the covariance matrix of A, B and F."""
-    images = [plane.pixels for plane in triple.planes]
-    sums = sum_bands(_add_moments, 9, *images) / images[0].size
-    products = sums[[3, 6, 7, 6, 4, 8, 7, 8, 5]].reshape(3, 3)
-    return sums[:3] + [image[0, 0] for image in images], products - np.outer(sums[:3], sums[:3])
+@cached
+def _moments(triple: Triple) -> _Moments:
+    images = [image.pixels for image in triple.images]
+    sums = sum_bands(_add_moments, 4 * 3, *images).reshape(4, 3) / images[0].size
+    means, products = sums[0], sums[1:]
+    origins = [pixels[0, 0] for pixels in images]
+    return _Moments(means + origins, products - np.outer(means, means))
 
 
 @kernel(fastmath=True)
@@ -141,6 +224,7 @@ def _add_moments(
     bottom: int,
     sums: np.ndarray,
 ) -> None:
+    """The sums of A, B and F, then the matrix of the sums of their products, row by row."""
     # Measuring from the first pixel keeps the variance of a nearly constant image exact.
     a0, b0, f0 = np.float64(first[0, 0]), np.float64(second[0, 0]), np.float64(fused[0, 0])
     for i in range(top, bottom):
@@ -150,5 +234,5 @@ def _add_moments(
             sa, sb, sf = sa + a, sb + b, sf + f
             aa, bb, ff = aa + a * a, bb + b * b, ff + f * f
             ab, af, bf = ab + a * b, af + a * f, bf + b * f
-        for k, total in enumerate((sa, sb, sf, aa, bb, ff, ab, af, bf)):
+        for k, total in enumerate((sa, sb, sf, aa, ab, af, ab, bb, bf, af, bf, ff)):
             sums[k] += total

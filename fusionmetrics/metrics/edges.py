@@ -1,21 +1,28 @@
 """How much of the sources' edge strength and direction the fused image keeps."""
 
 import math
-from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy import float32
 
 from fusionmetrics._support.jit import kernel
+from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
-from fusionmetrics.declaring import metric, quality_map, variant
 from fusionmetrics.metrics.literature import KUMAR, LIU, PETROVIC, VIFB
-from fusionmetrics.numerics.borders import Border
-from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, larger, sigmoid_divisor, smaller
-from fusionmetrics.numerics.gradients import polar
-from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, sum_layers
-from fusionmetrics.numerics.triple import Triple, Undefined, shared
+from fusionmetrics.numerics.elementary import (
+    ONE,
+    TWO,
+    ZERO,
+    Sigmoid,
+    larger,
+    sigmoid_product,
+    smaller,
+)
+from fusionmetrics.numerics.gradients import ANGLE, STRENGTH, polar
+from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, flat, mean_layers, sum_layers
+from fusionmetrics.numerics.triple import Triple, Undefined, cached
 
 XYDEAS = Citation(
     "Xydeas, C. S. and Petrović, V.",
@@ -24,177 +31,271 @@ XYDEAS = Citation(
     "Electronics Letters",
     "10.1049/el:20000267",
 )
+
+# Each form turns the agreement in strength and in direction into a quality by two sigmoids.
+XYDEAS_STRENGTH = Sigmoid(peak=0.9994, steepness=15, midpoint=0.5)
+XYDEAS_DIRECTION = Sigmoid(peak=0.9879, steepness=22, midpoint=0.8)
+PETROVIC_STRENGTH = Sigmoid(peak=0.9999, steepness=19, midpoint=0.5)
+PETROVIC_DIRECTION = Sigmoid(peak=0.9995, steepness=22, midpoint=0.5)
+LIU_STRENGTH = Sigmoid(peak=1, steepness=10, midpoint=0.5)
+LIU_DIRECTION = Sigmoid(peak=1, steepness=20, midpoint=0.75)
+
+PETROVIC_SOBEL_SCALE = 1 / 8
+WEAK_EDGE = 2  # a scaled strength under this has the weight below
+WEAK_EDGE_WEIGHT = 0.001
+LIU_ZERO = 1e-5  # stands in for a zero Sx or strength
 _PER_RIGHT_ANGLE = float32(2 / math.pi)
-_LIU_ZERO = 1e-5
-# The layers of Petrović's account of where the sources' edges went.
-_WEIGHT, _KEPT, _LOST, _LOST_AT_ARTEFACTS, _ARTEFACTS = range(5)
-_WEAK_EDGE = 2
+
+# The layers of Petrović's account of where the sources' edges went. Qabf has the first two.
+_LAYERS = _WEIGHT, _KEPT, _LOST, _LOST_AT_ARTEFACTS, _ARTEFACTS = range(5)
 
 
-@metric("Qabf", "Edge preservation", citation=XYDEAS, range=(0, 1), min_size=3)
+class TieRule(NamedTuple):
+    """Where two strengths are equal, their ratio is taken to be constant + factor · gF."""
+
+    constant: float
+    factor: float
+
+
+PAPERS_TIE = TieRule(constant=1, factor=0)
+
+
+@metric("Qabf", "Edge preservation", citations=[XYDEAS], range=(0, 1), min_size=3)
 def qabf(triple: Triple) -> float:
-    """The share of the sources' Sobel edges that survive in strength and direction.
+    """Edge preservation: the share of the sources' edges that F keeps, in strength and direction.
 
-    Σ(QA gA + QB gB) / Σ(gA + gB), where g is a source's edge strength and Q a product of two
-    sigmoids. Most methods score 0.3 to 0.7. As in the authors' formula, the difference of
-    directions is not wrapped.
+        Qabf = Σ (QA gA + QB gB) / Σ (gA + gB)
+        QS = 0.9994 / (1 + e^(−15 (G − 0.5))) · 0.9879 / (1 + e^(−22 (T − 0.8)))
+        G = min(gS, gF) / max(gS, gF), or 1 where they are equal
+        T = 1 − |αS − αF| / (π/2)
+
+    g = √(Sx² + Sy²) and α = atan(−Sy / Sx) come from the Sobel gradient with a zero border. α is
+    π/2 where Sx = 0. As in the authors' formula, the difference of the angles is not wrapped. Most
+    methods score 0.3 to 0.7.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qabf(a, b, fused=a // 2 + b // 2), 4)
+    0.4405
     """
-    return _qabf(triple, tie_factor=0)
+    return _qabf(triple, PAPERS_TIE)
 
 
 @variant(qabf, "script")
 def _qabf_script(triple: Triple) -> float:
     """Where the strengths tie, their ratio is gF, not 1. The widely copied script does this."""
-    return _qabf(triple, tie_factor=1)
+    return _qabf(triple, TieRule(constant=0, factor=1))
 
 
-@variant(qabf, "vifb", citation=VIFB)
+@variant(qabf, "vifb", citations=[VIFB])
 def _qabf_vifb(triple: Triple) -> float:
     """Where the strengths tie, their ratio is 255 gF. VIFB does this."""
-    return _qabf(triple, tie_factor=255)
+    return _qabf(triple, TieRule(constant=0, factor=255))
 
 
-@variant(qabf, "petrovic", citation=PETROVIC)
+@variant(qabf, "petrovic", citations=[PETROVIC])
 def _qabf_petrovic(triple: Triple) -> float:
     """The 2005 form that goes with Nabf, and runs much higher. The CT/MRI paper's values fit it."""
-    return _account(triple, _WEAK_EDGE)[_KEPT]
+    return _petrovic_shares(triple, WEAK_EDGE)[_KEPT]
 
 
 @quality_map(qabf)
 def _qabf_map(triple: Triple) -> tuple[np.ndarray, np.ndarray]:
-    weights, kept = assemble((2, *triple.shape), _qabf_layers(triple, 0), float32)
+    layers = partial(_xydeas_layers, triple, PAPERS_TIE)
+    weights, kept = assemble((2, *triple.shape), layers, float32)
     return np.divide(kept, weights, out=np.full_like(kept, np.nan), where=weights > 0), weights
 
 
-@metric("Nabf", "Fusion artefacts", citation=KUMAR, range=(0, 1), direction="lower", min_size=3)
+@metric(
+    "Nabf",
+    "Fusion artefacts",
+    citations=[KUMAR, PETROVIC],
+    range=(0, 1),
+    direction="lower",
+    min_size=3,
+)
 def nabf(triple: Triple) -> float:
-    """The edge information lost where the fused image's edge is stronger than both sources'.
+    """Fusion artefacts: the edge information lost where F has a stronger edge than both sources.
 
-    This is Shreyamsha Kumar's form, for which `qabf:petrovic` + `labf` + `nabf` = 1. Blurring
-    adds no edge, and so scores well.
+        Nabf = Σ ((1 − QA) wA + (1 − QB) wB) over pixels with gF > max(gA, gB), / Σ (wA + wB)
+        QS = √(0.9999 / (1 + e^(−19 (G − 0.5))) · 0.9995 / (1 + e^(−22 (T − 0.5))))
+        G = min(gS, gF) / max(gS, gF), or 0 where either is 0
+        T = | |αS − αF| − π/2 | / (π/2)
+        wS = gS^1.5 where gS ≥ 2, else 0.001
+
+    g = √(Sx² + Sy²) / 8 and α = atan(Sx / Sy) come from the Sobel gradient with a reflected border.
+    This is Shreyamsha Kumar's form, for which `qabf:petrovic` + `labf` + `nabf` = 1. Blurring adds
+    no edge, and so scores well.
+
+    >>> import fusionmetrics as fm
+    >>> import numpy as np
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.nabf(a, b, fused=np.where(a > 160, a, b)), 4)
+    0.0913
     """
-    return _account(triple, _WEAK_EDGE)[_LOST_AT_ARTEFACTS]
+    return _petrovic_shares(triple, WEAK_EDGE)[_LOST_AT_ARTEFACTS]
 
 
-@variant(nabf, "petrovic", range=(0, 2), citation=PETROVIC)
+@variant(nabf, "petrovic", range=(0, 2))
 def _nabf_petrovic(triple: Triple) -> float:
     """The original, Σ (2 − QA − QB)(wA + wB) over artefacts. The CT/MRI paper's values fit it."""
-    return _account(triple, _WEAK_EDGE)[_ARTEFACTS]
+    return _petrovic_shares(triple, WEAK_EDGE)[_ARTEFACTS]
 
 
 @variant(nabf, "unit")
 def _nabf_unit(triple: Triple) -> float:
     """On 0..1 images, where all edges count as weak and weigh the same. The DenseFuse line of
     papers does this."""
-    return _account(triple, _WEAK_EDGE * 255)[_LOST_AT_ARTEFACTS]
+    return _petrovic_shares(triple, WEAK_EDGE * 255)[_LOST_AT_ARTEFACTS]
 
 
 @quality_map(nabf)
 def _nabf_map(triple: Triple) -> tuple[np.ndarray, np.ndarray]:
-    layers = assemble((5, *triple.shape), _account_layers(triple, _WEAK_EDGE), float32)
+    of_tile = partial(_petrovic_layers, triple, WEAK_EDGE)
+    layers = assemble((len(_LAYERS), *triple.shape), of_tile, float32)
     return layers[_LOST_AT_ARTEFACTS] / layers[_WEIGHT], layers[_WEIGHT].copy()
 
 
-@metric("Labf", "Fusion loss", citation=PETROVIC, range=(0, 1), direction="lower", min_size=3)
+@metric("Labf", "Fusion loss", citations=[PETROVIC], range=(0, 1), direction="lower", min_size=3)
 def labf(triple: Triple) -> float:
-    """The edge information lost at the pixels that `nabf` does not count as artefacts."""
-    return _account(triple, _WEAK_EDGE)[_LOST]
+    """Fusion loss: the edge information lost at the pixels that are not artefacts.
+
+        Labf = Σ ((1 − QA) wA + (1 − QB) wB) over pixels with gF ≤ max(gA, gB), / Σ (wA + wB)
+
+    The edge strength g, the quality Q, the weight w and their constants are those of `nabf`.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.labf(a, b, fused=a // 2 + b // 2), 4)
+    0.3117
+    """
+    return _petrovic_shares(triple, WEAK_EDGE)[_LOST]
 
 
-@metric("Qg", "Gradient-based quality", citation=LIU, range=(0, 1), min_size=3)
+@metric("Qg", "Gradient-based quality", citations=[LIU], range=(0, 1), min_size=3)
 def qg(triple: Triple) -> float:
-    """Qabf as Liu's toolbox computes it: other sigmoids, and every pixel weighs the same."""
-    layers = partial(_compare, _liu_quality, 1, triple, "zero", _LIU_ZERO, _LIU_ZERO)
-    return sum_layers(triple.shape, layers, LARGE)[0] / triple.fused.pixels.size
+    """Qabf as Liu's toolbox computes it: with other constants, and an equal weight for each pixel.
+
+        Qg = the mean of (QA gA + QB gB) / (gA + gB)
+        QS = 1 / (1 + e^(−10 (G − 0.5))) · 1 / (1 + e^(−20 (T − 0.75)))
+        G = gF / gS where gS > gF, else gS / gF
+        T = | |αS − αF| − π/2 | / (π/2)
+
+    g = √(Sx² + Sy²) and α = atan(Sy / Sx) come from the Sobel gradient with a zero border. A zero
+    Sx, gA or gB is replaced by 1e-5, and so is a zero gF that divides.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qg(a, b, fused=a // 2 + b // 2), 4)
+    0.3802
+    """
+    return mean_layers(triple.shape, partial(_liu_layer, triple), LARGE)[0]
 
 
-def _qabf(triple: Triple, tie_factor: float) -> float:
-    weight, kept = sum_layers(triple.shape, _qabf_layers(triple, tie_factor), LARGE)
+def _qabf(triple: Triple, tie: TieRule) -> float:
+    weight, kept = sum_layers(triple.shape, partial(_xydeas_layers, triple, tie), LARGE)
     if weight == 0:
         raise Undefined("both sources are black")
     return kept / weight
 
 
-def _qabf_layers(triple: Triple, tie_factor: float) -> Callable[[Tile], np.ndarray]:
-    return partial(_compare, _xydeas_quality, 2, triple, "zero", 0, tie_factor)
-
-
-@shared
-def _account(triple: Triple, weak_edge: float) -> np.ndarray:
-    sums = sum_layers(triple.shape, _account_layers(triple, weak_edge), LARGE)
+@cached
+def _petrovic_shares(triple: Triple, weak_edge: float) -> np.ndarray:
+    sums = sum_layers(triple.shape, partial(_petrovic_layers, triple, weak_edge), LARGE)
     return sums / sums[_WEIGHT]
 
 
-def _account_layers(triple: Triple, weak_edge: float) -> Callable[[Tile], np.ndarray]:
-    return partial(_compare, _petrovic_account, 5, triple, "reflect", 0, weak_edge)
-
-
-def _compare(
-    rule: Callable[..., None],
-    layers: int,
-    triple: Triple,
-    border: Border,
-    nudge: float,
-    setting: float,
-    tile: Tile,
-) -> np.ndarray:
-    """Apply one of the kernels below to the three gradient fields of a tile."""
-    fields = triple.each(polar, tile, border, nudge)
-    out = np.empty((layers, *tile.shape), float32)
-    rule(*(field.reshape(2, -1) for field in fields), float32(setting), out.reshape(layers, -1))
+def _xydeas_layers(triple: Triple, tie: TieRule, tile: Tile) -> np.ndarray:
+    a, b, fused = (flat(polar(image, tile, "zero")) for image in triple.images)
+    out = np.empty((2, *tile.shape), float32)
+    _fill_xydeas(a, b, fused, float32(tie.constant), float32(tie.factor), flat(out))
     return out
 
 
+def _petrovic_layers(triple: Triple, weak_edge: float, tile: Tile) -> np.ndarray:
+    a, b, fused = (flat(polar(image, tile, "reflect")) for image in triple.images)
+    out = np.empty((len(_LAYERS), *tile.shape), float32)
+    _fill_petrovic(a, b, fused, float32(weak_edge), flat(out))
+    return out
+
+
+def _liu_layer(triple: Triple, tile: Tile) -> np.ndarray:
+    a, b, fused = (flat(polar(image, tile, "zero", zero_sx=LIU_ZERO)) for image in triple.images)
+    out = np.empty((1, *tile.shape), float32)
+    _fill_liu(a, b, fused, out.ravel())
+    return out
+
+
+class _Edge(NamedTuple):
+    strength: float32
+    angle: float32
+
+
 @kernel(inline=True)
-def _alignment(source: np.ndarray, fused: np.ndarray, j: int) -> float32:
+def _edge(field: np.ndarray, j: int) -> _Edge:
+    return _Edge(field[STRENGTH, j], field[ANGLE, j])
+
+
+@kernel(inline=True)
+def _ratio(source: _Edge, fused: _Edge) -> float32:
+    return smaller(source.strength, fused.strength) / larger(source.strength, fused.strength)
+
+
+@kernel(inline=True)
+def _alignment(source: _Edge, fused: _Edge) -> float32:
     """1 for equal directions, 0 at a right angle, and down to −1 beyond."""
-    return ONE - abs(source[1, j] - fused[1, j]) * _PER_RIGHT_ANGLE
+    return ONE - abs(source.angle - fused.angle) * _PER_RIGHT_ANGLE
 
 
 @kernel(inline=True)
-def _ratio(x: float32, y: float32) -> float32:
-    return smaller(x, y) / larger(x, y)
-
-
-@kernel(inline=True)
-def _xydeas(source: np.ndarray, fused: np.ndarray, j: int, tie_factor: float32) -> float32:
-    tie = tie_factor * fused[0, j] if tie_factor > ZERO else ONE
-    ratio = tie if source[0, j] == fused[0, j] else _ratio(source[0, j], fused[0, j])
-    turn = sigmoid_divisor(_alignment(source, fused, j), 22, 0.8)
-    return float32(0.9994 * 0.9879) / (sigmoid_divisor(ratio, 15, 0.5) * turn)
+def _xydeas_quality(source: _Edge, fused: _Edge, ratio_at_tie: float32) -> float32:
+    ratio = ratio_at_tie if source.strength == fused.strength else _ratio(source, fused)
+    return sigmoid_product(XYDEAS_STRENGTH, ratio, XYDEAS_DIRECTION, _alignment(source, fused))
 
 
 @kernel
-def _xydeas_quality(
-    a: np.ndarray, b: np.ndarray, fused: np.ndarray, tie_factor: float32, out: np.ndarray
+def _fill_xydeas(
+    first: np.ndarray,
+    second: np.ndarray,
+    fused: np.ndarray,
+    tie_constant: float32,
+    tie_factor: float32,
+    out: np.ndarray,
 ) -> None:
     for j in range(out.shape[1]):
-        kept = (
-            _xydeas(a, fused, j, tie_factor) * a[0, j] + _xydeas(b, fused, j, tie_factor) * b[0, j]
-        )
-        out[0, j], out[1, j] = a[0, j] + b[0, j], kept
+        a, b, f = _edge(first, j), _edge(second, j), _edge(fused, j)
+        ratio_at_tie = tie_constant + tie_factor * f.strength
+        qa, qb = _xydeas_quality(a, f, ratio_at_tie), _xydeas_quality(b, f, ratio_at_tie)
+        out[_WEIGHT, j] = a.strength + b.strength
+        out[_KEPT, j] = qa * a.strength + qb * b.strength
 
 
 @kernel(inline=True)
-def _petrovic(
-    source: np.ndarray, fused: np.ndarray, j: int, weak_edge: float32
-) -> tuple[float32, float32]:
-    """A source's quality and weight."""
-    ratio = _ratio(source[0, j], fused[0, j]) if source[0, j] > ZERO else ZERO
-    turn = sigmoid_divisor(abs(_alignment(source, fused, j)), 22, 0.5)
-    quality = np.sqrt(float32(0.9999 * 0.9995) / (sigmoid_divisor(ratio, 19, 0.5) * turn))
-    strength = source[0, j] * float32(1 / 8)
-    return quality, strength * np.sqrt(strength) if strength >= weak_edge else float32(0.001)
+def _petrovic_quality(source: _Edge, fused: _Edge) -> float32:
+    ratio = _ratio(source, fused) if source.strength > ZERO else ZERO
+    alignment = abs(_alignment(source, fused))
+    return np.sqrt(sigmoid_product(PETROVIC_STRENGTH, ratio, PETROVIC_DIRECTION, alignment))
+
+
+@kernel(inline=True)
+def _petrovic_weight(source: _Edge, weak_edge: float32) -> float32:
+    strength = source.strength * float32(PETROVIC_SOBEL_SCALE)
+    return strength * np.sqrt(strength) if strength >= weak_edge else float32(WEAK_EDGE_WEIGHT)
 
 
 @kernel
-def _petrovic_account(
-    a: np.ndarray, b: np.ndarray, fused: np.ndarray, weak_edge: float32, out: np.ndarray
+def _fill_petrovic(
+    first: np.ndarray, second: np.ndarray, fused: np.ndarray, weak_edge: float32, out: np.ndarray
 ) -> None:
     for j in range(out.shape[1]):
-        qa, wa = _petrovic(a, fused, j, weak_edge)
-        qb, wb = _petrovic(b, fused, j, weak_edge)
-        artefact = fused[0, j] > larger(a[0, j], b[0, j])
+        a, b, f = _edge(first, j), _edge(second, j), _edge(fused, j)
+        qa, wa = _petrovic_quality(a, f), _petrovic_weight(a, weak_edge)
+        qb, wb = _petrovic_quality(b, f), _petrovic_weight(b, weak_edge)
+        artefact = f.strength > larger(a.strength, b.strength)
         lost = (ONE - qa) * wa + (ONE - qb) * wb
         out[_WEIGHT, j] = wa + wb
         out[_KEPT, j] = qa * wa + qb * wb
@@ -204,20 +305,20 @@ def _petrovic_account(
 
 
 @kernel(inline=True)
-def _liu(source: np.ndarray, fused: np.ndarray, j: int, zero: float32) -> tuple[float32, float32]:
-    """A source's quality and weight."""
-    gs, gf = source[0, j], fused[0, j]
-    weight = gs if gs > ZERO else zero
-    ratio = gf / weight if gs > gf else weight / (gf if gf > ZERO else zero)
-    turn = sigmoid_divisor(abs(_alignment(source, fused, j)), 20, 0.75)
-    return ONE / (sigmoid_divisor(ratio, 10, 0.5) * turn), weight
+def _liu_strength(edge: _Edge) -> float32:
+    return edge.strength if edge.strength > ZERO else float32(LIU_ZERO)
+
+
+@kernel(inline=True)
+def _liu_quality(source: _Edge, fused: _Edge) -> float32:
+    gs, gf = _liu_strength(source), _liu_strength(fused)
+    ratio = fused.strength / gs if source.strength > fused.strength else gs / gf
+    return sigmoid_product(LIU_STRENGTH, ratio, LIU_DIRECTION, abs(_alignment(source, fused)))
 
 
 @kernel
-def _liu_quality(
-    a: np.ndarray, b: np.ndarray, fused: np.ndarray, zero: float32, out: np.ndarray
-) -> None:
-    for j in range(out.shape[1]):
-        qa, wa = _liu(a, fused, j, zero)
-        qb, wb = _liu(b, fused, j, zero)
-        out[0, j] = (qa * wa + qb * wb) / (wa + wb)
+def _fill_liu(first: np.ndarray, second: np.ndarray, fused: np.ndarray, out: np.ndarray) -> None:
+    for j in range(len(out)):
+        a, b, f = _edge(first, j), _edge(second, j), _edge(fused, j)
+        wa, wb = _liu_strength(a), _liu_strength(b)
+        out[j] = (_liu_quality(a, f) * wa + _liu_quality(b, f) * wb) / (wa + wb)

@@ -1,6 +1,5 @@
 """Feature mutual information (FMI), on edge maps, DCT coefficients and wavelet coefficients."""
 
-import math
 from collections.abc import Callable
 from functools import cache, partial
 
@@ -9,12 +8,18 @@ from numpy import float32
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics._support.threads import thread_count
+from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
-from fusionmetrics.declaring import metric, quality_map, variant
 from fusionmetrics.numerics.edge_map import edge_patterns, edge_threshold
 from fusionmetrics.numerics.meyer import meyer_transform
-from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, sum_layers, window_grid
-from fusionmetrics.numerics.triple import GreyImage, Transform, Triple, require_variation
+from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, mean_layers, window_grid
+from fusionmetrics.numerics.triple import (
+    GreyImage,
+    Transform,
+    Triple,
+    cached,
+    require_varied_images,
+)
 from fusionmetrics.numerics.window_information import window_scores
 
 HAGHIGHAT = Citation(
@@ -24,15 +29,43 @@ HAGHIGHAT = Citation(
     "Computers & Electrical Engineering",
     "10.1016/j.compeleceng.2011.07.012",
 )
-_fmi = partial(metric, citation=HAGHIGHAT, range=(0, 1), min_size=3)
+FAST_FMI = Citation(
+    "Haghighat, M. and Razian, M. A.",
+    2014,
+    "Fast-FMI: Non-reference image fusion metric",
+    "Proc. IEEE International Conference on Application of Information and Communication "
+    "Technologies",
+    "10.1109/ICAICT.2014.7036000",
+)
+WINDOW = 3
+_PATTERNS = 2 ** (WINDOW * WINDOW)  # of a binary window
+_fmi = partial(metric, citations=[HAGHIGHAT, FAST_FMI], range=(0, 1), min_size=WINDOW)
 
 
 @_fmi("FMI pixel", "Feature mutual information of edge maps")
 def fmi_pixel(triple: Triple) -> float:
-    """The mean normalised mutual information of 3×3 windows of binary Sobel edge maps.
+    """Feature mutual information of binary edge maps.
 
-    Despite the name, this is what published "FMI_pixel" values near 0.9 are. Windows without
-    an edge in either image score 1, which keeps it high.
+        FMI = the mean of 2 I(p, q) / (H(p) + H(q)) over all 3×3 windows and both sources
+
+    p and q are a window of the feature maps of S and of F, less its minimum and scaled to sum to 1.
+    H is entropy. I is mutual information under the joint distribution
+
+        J = φ D + (1 − φ) p q,  φ = r(p, q) σp σq / cov(D)
+
+    D is the upper Fréchet bound of p and q, or the lower one if their correlation r is negative.
+    σ and cov are moments of the positions 1 to 9. Equal windows, or two constant ones, score 1.
+    Otherwise a window scores 0 if p or q has fewer than two entries above 0.
+
+    The feature is MATLAB's Sobel edge map: Sx² + Sy² exceeds 4 times its mean, and is a local peak.
+    Despite the name, this is what published "FMI_pixel" values near 0.9 are. Windows without an
+    edge in either image score 1, which keeps it high.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.fmi_pixel(a, b, fused=a // 2 + b // 2), 4)
+    0.9133
     """
     return _mean(triple.shape, _edge_scores(triple))
 
@@ -45,42 +78,64 @@ def _fmi_raw(triple: Triple) -> float:
 
 @quality_map(fmi_pixel)
 def _fmi_map(triple: Triple) -> tuple[np.ndarray, None]:
-    return assemble(window_grid(triple.shape, 3), _edge_scores(triple), float32), None
+    return assemble(window_grid(triple.shape, WINDOW), _edge_scores(triple), float32), None
 
 
 @_fmi("FMI DCT", "Feature mutual information of DCT coefficients")
 def fmi_dct(triple: Triple) -> float:
-    """The mean normalised mutual information of 3×3 windows of the whole image's 2-D DCT.
+    """Feature mutual information of DCT coefficients.
 
-    Saving the fused image as JPEG can halve it.
+        FMI = the mean of 2 I(p, q) / (H(p) + H(q)) over all 3×3 windows and both sources
+
+    p and q come from a window of the feature maps of S and of F, as in `fmi_pixel`. The feature is
+    the orthonormal 2-D DCT-II of the whole image. Saving F as JPEG can halve the value. It is NaN
+    if any image is constant.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.fmi_dct(a, b, fused=a // 2 + b // 2), 4)
+    0.4623
     """
-    require_variation(triple)
+    require_varied_images(triple)
     return _feature_information(triple, _cosine_transform)
 
 
 @_fmi("FMI w", "Feature mutual information of wavelet coefficients")
 def fmi_w(triple: Triple) -> float:
-    """The mean normalised mutual information of 3×3 windows of a discrete Meyer transform.
+    """Feature mutual information of wavelet coefficients.
 
-    The filter is MATLAB's, of 102 taps. On large constant areas that are not black it scores
-    rounding noise, and two correct programs can differ by 0.005.
+        FMI = the mean of 2 I(p, q) / (H(p) + H(q)) over all 3×3 windows and both sources
+
+    p and q come from a window of the feature maps of S and of F, as in `fmi_pixel`. The feature is
+    one level of the discrete Meyer transform, laid out as [cA, cH; cV, cD], with MATLAB's filter of
+    102 taps and a symmetric border. It is NaN if any image is constant.
+
+    On large constant areas that are not black, the definition scores rounding noise, and two
+    correct programs can differ by 0.005.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.fmi_w(a, b, fused=a // 2 + b // 2), 4)
+    0.4256
     """
-    require_variation(triple)
+    require_varied_images(triple)
     return _feature_information(triple, meyer_transform)
 
 
 def _feature_information(triple: Triple, feature: Transform) -> float:
-    a, b, fused = triple.each(_feature_map, feature)
+    a, b, fused = (_feature_map(image, feature) for image in triple.images)
     return _mean(fused.shape, partial(window_scores, a, b, fused))
 
 
 def _mean(shape: tuple[int, ...], scores: Callable[[Tile], np.ndarray]) -> float:
-    grid = window_grid(shape, 3)
-    return sum_layers(grid, lambda tile: scores(tile)[None], LARGE)[0] / math.prod(grid)
+    return mean_layers(window_grid(shape, WINDOW), lambda tile: scores(tile)[None], LARGE)[0]
 
 
-def _feature_map(plane: GreyImage, feature: Transform) -> np.ndarray:
-    return feature(plane.pixels)
+@cached(bulky=True)
+def _feature_map(image: GreyImage, feature: Transform) -> np.ndarray:
+    return feature(image.pixels)
 
 
 def _intensities(pixels: np.ndarray) -> np.ndarray:
@@ -95,11 +150,11 @@ def _cosine_transform(pixels: np.ndarray) -> np.ndarray:
 
 def _edge_scores(triple: Triple) -> Callable[[Tile], np.ndarray]:
     table = _pattern_scores()
-    for plane in triple.planes:
-        edge_threshold(plane)  # before the threads would each find it
+    for image in triple.images:
+        edge_threshold(image)  # before the threads would each find it
 
     def scores(tile: Tile) -> np.ndarray:
-        a, b, fused = (patterns.ravel() for patterns in triple.each(edge_patterns, tile))
+        a, b, fused = (edge_patterns(image, tile).ravel() for image in triple.images)
         out = np.empty(tile.shape, float32)
         _look_up(a, b, fused, table, out.ravel())
         return out
@@ -109,11 +164,11 @@ def _edge_scores(triple: Triple) -> Callable[[Tile], np.ndarray]:
 
 @cache
 def _pattern_scores() -> np.ndarray:
-    """The score of every pair of the 512 binary windows."""
-    bits = np.arange(512)[:, None] >> np.arange(9) & 1
+    """The score of every pair of binary windows."""
+    bits = np.arange(_PATTERNS)[:, None] >> np.arange(9) & 1
     side_by_side = bits.reshape(-1, 3).T.astype(np.float64, order="C")
-    table = np.empty((512, 512), float32)
-    for pattern in range(512):  # the score is symmetric, so one triangle is enough
+    table = np.empty((_PATTERNS, _PATTERNS), float32)
+    for pattern in range(_PATTERNS):  # the score is symmetric, so one triangle is enough
         count = pattern + 1
         fused = np.tile(side_by_side[:, 3 * pattern : 3 * count], count)
         scores = window_scores(side_by_side, side_by_side, fused, Tile(0, 0, 1, 3 * count - 2))
@@ -126,5 +181,5 @@ def _look_up(
     a: np.ndarray, b: np.ndarray, fused: np.ndarray, table: np.ndarray, out: np.ndarray
 ) -> None:
     for j in range(len(out)):
-        row = np.int64(fused[j]) * 512
+        row = np.int64(fused[j]) * _PATTERNS
         out[j] = (table[row + a[j]] + table[row + b[j]]) * float32(0.5)

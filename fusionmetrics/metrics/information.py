@@ -4,19 +4,20 @@ import math
 
 import numpy as np
 
-from fusionmetrics.catalogue import UNBOUNDED
+from fusionmetrics.catalogue.declaring import metric, variant
+from fusionmetrics.catalogue.entries import UNBOUNDED
 from fusionmetrics.citations import Citation
-from fusionmetrics.declaring import metric, variant
 from fusionmetrics.metrics.literature import LIU, VIFB
 from fusionmetrics.numerics.histograms import (
-    entropy,
+    LEVELS,
     histogram,
     joint_histogram,
     mutual_information,
+    shannon_entropy,
     source_joint_histograms,
     stretch,
 )
-from fusionmetrics.numerics.triple import GreyImage, Sources, Triple, Undefined, shared, transformed
+from fusionmetrics.numerics.triple import GreyImage, Sources, Triple, Undefined, cached, transformed
 
 ROBERTS = Citation(
     "Roberts, J. W. and van Aardt, J. A. and Ahmed, F. B.",
@@ -45,6 +46,9 @@ WANG = Citation(
     2008,
     "Performance evaluation of image fusion techniques",
     "Image Fusion: Algorithms and Applications",
+    editor="Stathaki, T.",
+    publisher="Academic Press",
+    pages="469-492",
 )
 CVEJIC = Citation(
     "Cvejic, N. and Canagarajah, C. N. and Bull, D. R.",
@@ -54,20 +58,52 @@ CVEJIC = Citation(
     "10.1049/el:20060693",
 )
 TSALLIS_ORDER = 1.85
+BITS = math.log2(LEVELS)  # the largest entropy of one image
 
 
-@metric("EN", "Entropy", citation=ROBERTS, range=(0, 8), aliases=("entropy",))
+@metric(
+    "EN",
+    "Entropy",
+    citations=[ROBERTS],
+    compares_with="nothing",
+    range=(0, 8),
+    aliases=("entropy",),
+)
 def en(fused: GreyImage) -> float:
-    """Entropy in bits of the fused image's 256-bin histogram.
+    """Entropy: the information in the image's histogram, in bits.
 
-    Noise raises it, and so does stretching the contrast before rounding to 8 bits.
+        EN = −Σ p(f) log₂ p(f)
+
+    p(f) is the share of the pixels that round to the level f, one of 256. Noise raises it, and so
+    does stretching the contrast before rounding to 8 bits.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.en(a // 2 + b // 2), 4)
+    6.5536
     """
-    return entropy(histogram(fused))
+    return shannon_entropy(histogram(fused))
 
 
-@metric("MI", "Mutual information", citation=QU, range=(0, 16))
+entropy = en
+
+
+@metric("MI", "Mutual information", citations=[QU], range=(0, 16))
 def mi(triple: Triple) -> float:
-    """I(A,F) + I(B,F) in bits, from 256-bin histograms. Copying one source scores high."""
+    """Mutual information: what F tells about each source, summed, in bits.
+
+        MI = I(A, F) + I(B, F)
+        I(S, F) = Σ p(s, f) log₂(p(s, f) / (p(s) p(f)))
+
+    The probabilities come from histograms of 256 levels. A copy of one source scores high.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.mi(a, b, fused=a // 2 + b // 2), 4)
+    3.5947
+    """
     return sum(_informations(triple))
 
 
@@ -77,7 +113,7 @@ def _mi_nats(triple: Triple) -> float:
     return sum(_informations(triple)) * math.log(2)
 
 
-@variant(mi, "vifb", citation=VIFB)
+@variant(mi, "vifb", citations=[VIFB])
 def _mi_vifb(triple: Triple) -> float:
     """In nats, on images stretched to 0..255, as in VIFB."""
     return _mi_nats(transformed(triple, stretch))
@@ -89,15 +125,26 @@ def _mi_saturated(triple: Triple) -> float:
     total = 0.0
     for source, joint in zip(triple.sources, source_joint_histograms(triple), strict=True):
         merged = np.add.reduceat(np.add.reduceat(joint, range(255), 0), range(255), 1)
-        total += entropy(histogram(source)) + entropy(histogram(triple.fused)) - entropy(merged)
+        apart = shannon_entropy(histogram(source)) + shannon_entropy(histogram(triple.fused))
+        total += apart - shannon_entropy(merged)
     return total
 
 
-@metric("CE", "Cross entropy", citation=VIFB, range=UNBOUNDED, direction="lower")
+@metric("CE", "Cross entropy", citations=[VIFB], range=UNBOUNDED, direction="lower")
 def ce(triple: Triple) -> float:
-    """The mean over the sources of Σ pS log₂(pS / pF), over the bins where both are positive.
+    """Cross entropy: how far the histogram of F is from each source's, averaged, in bits.
 
-    Leaving the other bins out can make it negative.
+        CE = (D(A, F) + D(B, F)) / 2
+        D(S, F) = Σ pS log₂(pS / pF)
+
+    pS and pF are histograms of 256 levels. The sum leaves out the levels that either image lacks,
+    so it can be negative.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.ce(a, b, fused=a // 2 + b // 2), 4)
+    3.5986
     """
     fused, total = histogram(triple.fused), 0.0
     for source in map(histogram, triple.sources):
@@ -106,38 +153,70 @@ def ce(triple: Triple) -> float:
     return total / 2
 
 
-@metric("Qmi", "Normalised mutual information", citation=HOSSNY, range=(0, 2))
+@metric("Qmi", "Normalised mutual information", citations=[HOSSNY], range=(0, 2))
 def qmi(triple: Triple) -> float:
-    """2 Σ I(S,F) / (H(S) + H(F)) over the sources, on images stretched to 0..255."""
+    """Normalised mutual information: each source's term of `mi`, divided by the entropies.
+
+        Qmi = 2 (I(A, F) / (H(A) + H(F)) + I(B, F) / (H(B) + H(F)))
+
+    H is entropy and I is mutual information, from histograms of 256 levels. Each image is first
+    stretched to fill 0..255.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qmi(a, b, fused=a // 2 + b // 2), 4)
+    0.5405
+    """
     stretched = transformed(triple, stretch)
-    *sources, fused = (entropy(histogram(plane)) for plane in stretched.planes)
+    *sources, fused = (shannon_entropy(histogram(image)) for image in stretched.images)
     if fused == min(sources) == 0:
         raise Undefined("a source and the fused image are both constant")
     return 2 * sum(i / (h + fused) for i, h in zip(_informations(stretched), sources, strict=True))
 
 
-@metric("Qncie", "Nonlinear correlation information entropy", citation=WANG, range=(0, 1))
+@metric("Qncie", "Nonlinear correlation information entropy", citations=[WANG], range=(0, 1))
 def qncie(triple: Triple) -> float:
-    """1 + Σ (λ/3) log₂(λ/3) / 8 over the eigenvalues of the three images' matrix of I / 8.
+    """Nonlinear correlation information entropy: how much the three images have in common.
 
-    The images are stretched to 0..255. Values crowd just above 0.8.
+        Qncie = 1 + Σ (λ / 3) log₂(λ / 3) / 8
+
+    λ are the eigenvalues of a 3×3 matrix over A, B and F. Its diagonal is 1, and its other entries
+    are I(X, Y) / 8, where I is mutual information in bits. Each image is first stretched to fill
+    0..255. Values crowd just above 0.8.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qncie(a, b, fused=a // 2 + b // 2), 4)
+    0.8107
     """
     stretched = transformed(triple, stretch)
     ab, (af, bf) = _information_between(stretched.sources), _informations(stretched)
-    matrix = np.array([[8, ab, af], [ab, 8, bf], [af, bf, 8]]) / 8
-    return 1 - entropy(np.linalg.eigvalsh(matrix)) / 8
+    matrix = np.array([[BITS, ab, af], [ab, BITS, bf], [af, bf, BITS]]) / BITS
+    return 1 - shannon_entropy(np.linalg.eigvalsh(matrix)) / BITS
 
 
-@metric("Qte", "Tsallis mutual information", citation=CVEJIC, range=(0, math.inf))
+@metric("Qte", "Tsallis mutual information", citations=[CVEJIC], range=(0, math.inf))
 def qte(triple: Triple) -> float:
-    """Σ over the sources of (1 − Σ p(s,f)^q / (p(s) p(f))^(q−1)) / (1 − q), with q = 1.85.
+    """Tsallis mutual information between F and each source, summed.
 
-    The images are stretched to 0..255.
+        Qte = T(A, F) + T(B, F)
+        T(S, F) = (1 − Σ p(s, f)^q / (p(s) p(f))^(q − 1)) / (1 − q),  q = 1.85
+
+    The probabilities come from histograms of 256 levels. Each image is first stretched to fill
+    0..255.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qte(a, b, fused=a // 2 + b // 2), 2)
+    15.45
     """
     return _tsallis(triple, swapped=False)
 
 
-@variant(qte, "liu", range=UNBOUNDED, citation=LIU)
+@variant(qte, "liu", range=UNBOUNDED, citations=[LIU])
 def _qte_liu(triple: Triple) -> float:
     """Looks each level up in the other image's histogram, as Liu's toolbox does."""
     return _tsallis(triple, swapped=True)
@@ -154,11 +233,11 @@ def _tsallis(triple: Triple, swapped: bool) -> float:
     return total / (TSALLIS_ORDER - 1)
 
 
-@shared
+@cached
 def _informations(triple: Triple) -> list[float]:
     return [mutual_information(joint) for joint in source_joint_histograms(triple)]
 
 
-@shared
+@cached
 def _information_between(sources: Sources) -> float:
     return mutual_information(joint_histogram(sources.a, sources.b))

@@ -3,28 +3,27 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy import float32
 
 from fusionmetrics._support.jit import kernel
-from fusionmetrics._support.threads import thread_count, thread_map
-from fusionmetrics.catalogue import POSITIVE
+from fusionmetrics.catalogue.declaring import metric, quality_map
+from fusionmetrics.catalogue.entries import POSITIVE
 from fusionmetrics.citations import Citation
-from fusionmetrics.declaring import metric, quality_map
 from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.filters import filter_patch
 from fusionmetrics.numerics.gradients import strength
 from fusionmetrics.numerics.histograms import stretch
-from fusionmetrics.numerics.tiles import Tile, assemble, read, spans, sum_layers
+from fusionmetrics.numerics.radial_filter import Gain, RadialFilter
+from fusionmetrics.numerics.tiles import Tile, assemble, mean_layers, read
 from fusionmetrics.numerics.triple import (
+    GreyImage,
     Sources,
     Triple,
     Undefined,
-    require_variation,
-    reusable,
-    shared,
+    cached,
+    require_varied_images,
     transformed,
 )
 
@@ -42,27 +41,49 @@ CHEN_VARSHNEY = Citation(
     "Information Fusion",
     "10.1016/j.inffus.2005.10.001",
 )
-Sensitivity = Callable[[np.ndarray], np.ndarray]
 
-_REACH = 15
+# Qcb's contrast sensitivity is a difference of two Gaussians.
+QCB_FREQUENCY_DIVISOR = 30
+QCB_HIGH_CUTOFF, QCB_LOW_CUTOFF, QCB_LOW_GAIN = 15.387, 1.3456, 0.7622
+QCB_BLUR_RADIUS, QCB_BLUR_SIGMAS = 15, (2, 4)
+QCB_MASKING_OFFSET = 1e-4
+
+# Qcv's is that of Mannos and Sakrison.
+QCV_FREQUENCY_DIVISOR = 8
+QCV_GAIN, QCV_OFFSET, QCV_SCALE, QCV_EXPONENT = 2.6, 0.0192, 0.144, 1.1
+QCV_BLOCK = 16  # the bands of a RadialFilter hold whole blocks
+QCV_SALIENCE_POWER = 5
+
+_OFFSETS = np.arange(-QCB_BLUR_RADIUS, QCB_BLUR_RADIUS + 1)
 _NARROW, _WIDE = (
-    tuple(
-        np.exp(-0.5 * (np.arange(-_REACH, _REACH + 1) / sigma) ** 2) / (sigma * math.sqrt(math.tau))
-    )
-    for sigma in (2, 4)
+    tuple(np.exp(-0.5 * (_OFFSETS / sigma) ** 2) / (sigma * math.sqrt(math.tau)))
+    for sigma in QCB_BLUR_SIGMAS
 )
-_BLOCK = 16
-_BAND = 4 * _BLOCK  # rows transformed at a time
-_NO_GAIN = 1e-15  # below the rounding errors of the FFT
 
 
-@metric("Qcb", "Chen and Blum's perceptual quality", citation=CHEN_BLUM, range=(0, 1), min_size=3)
+@metric(
+    "Qcb", "Chen and Blum's perceptual quality", citations=[CHEN_BLUM], range=(0, 1), min_size=3
+)
 def qcb(triple: Triple) -> float:
-    """How much of the sources' visible local contrast is kept, weighted by its salience.
+    """Chen and Blum's perceptual quality: how much of the sources' visible contrast F keeps.
 
-    The images are stretched to 0..255 and filtered by a contrast sensitivity function first.
+        Qcb = the mean of (KA² QA + KB² QB) / (KA² + KB²)
+        QS = min(KS, KF) / max(KS, KF)
+        K = C³ / (C² + 1e-4)
+        C = |blur₂(X) / blur₄(X) − 1|
+        h(r) = e^(−(r / 15.387)²) − 0.7622 e^(−(r / 1.3456)²),  r = 2 √(u² + v²) / 30
+
+    X is an image stretched to fill 0..255, whose DFT is then multiplied by the eye's sensitivity h.
+    u and v are in cycles per image. The blurs are Gaussians of 31×31 with σ = 2 and 4, and a zero
+    border. It is NaN if any image is constant.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qcb(a, b, fused=a // 2 + b // 2), 4)
+    0.3996
     """
-    return sum_layers(triple.shape, _contrast_kept(triple))[0] / triple.fused.pixels.size
+    return mean_layers(triple.shape, _contrast_kept(triple))[0]
 
 
 @quality_map(qcb)
@@ -73,81 +94,62 @@ def _qcb_map(triple: Triple) -> tuple[np.ndarray, None]:
 @metric(
     "Qcv",
     "Chen and Varshney's perceptual error",
-    citation=CHEN_VARSHNEY,
+    citations=[CHEN_VARSHNEY],
     range=POSITIVE,
     direction="lower",
     min_size=3,
 )
 def qcv(triple: Triple) -> float:
-    """The visible squared error in 16×16 blocks, weighted by the sources' edge strength.
+    """Chen and Varshney's perceptual error: the visible error where the sources have edges.
 
-    The images are stretched to 0..255 first. Values run to the hundreds or thousands.
+        Qcv = Σ (λA DA + λB DB) / Σ (λA + λB), over blocks of 16×16
+        λS = Σ gS⁵ over the block
+        DS = Σ ES² / 256 over the block
+        h(r) = 2.6 (0.0192 + 0.144 r) e^(−(0.144 r)^1.1),  r = 2 √(u² + v²) / 8
+
+    Each image is first stretched to fill 0..255. g is the length of the Sobel gradient with a zero
+    border. ES is S − F, with its DFT multiplied by the eye's sensitivity h; u and v are in cycles
+    per image. Values run to the hundreds or thousands.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qcv(a, b, fused=a // 2 + b // 2), 2)
+    275.01
     """
     stretched = transformed(triple, stretch)
     saliences = _saliences(stretched.sources)
     if not saliences.any():
         raise Undefined("both sources are constant")
-    gains = _gains(triple.sources, _mannos_sakrison)
+    eye = _eye(triple.sources, _mannos_sakrison)
     errors = []
     for source in stretched.sources:
         difference = np.subtract(source.pixels, stretched.fused.pixels, dtype=np.int16)
-        bands = _filtered(difference, gains, lambda _, visible: _block_sums(visible, 2))
+        bands = eye.apply(difference, lambda _, visible: _block_sums(visible, power=2))
         errors.append(np.concatenate(bands))
-    return np.sum(saliences * errors) / saliences.sum() / _BLOCK**2
+    return np.sum(saliences * errors) / saliences.sum() / QCV_BLOCK**2
 
 
 def _difference_of_gaussians(frequency: np.ndarray) -> np.ndarray:
-    r = 2 * frequency / 30
-    return np.exp(-((r / 15.387) ** 2)) - 0.7622 * np.exp(-np.minimum((r / 1.3456) ** 2, 100))
+    r = 2 * frequency / QCB_FREQUENCY_DIVISOR
+    low = np.exp(-np.minimum((r / QCB_LOW_CUTOFF) ** 2, 100))  # an underflow would be slow
+    return np.exp(-((r / QCB_HIGH_CUTOFF) ** 2)) - QCB_LOW_GAIN * low
 
 
 def _mannos_sakrison(frequency: np.ndarray) -> np.ndarray:
-    r = 0.144 * 2 * frequency / 8
-    return 2.6 * (0.0192 + r) * np.exp(-(r**1.1))
+    r = QCV_SCALE * 2 * frequency / QCV_FREQUENCY_DIVISOR
+    return QCV_GAIN * (QCV_OFFSET + r) * np.exp(-(r**QCV_EXPONENT))
 
 
-@reusable
-def _gains(sources: Sources, sensitivity: Sensitivity) -> np.ndarray:
-    """The sensitivity at each bin of a real 2-D DFT, up to the last column that the eye can see.
-
-    Frequencies are in cycles per image, so a large image has many columns that need no work.
-    """
-    rows, columns = sources.a.pixels.shape
-    last = np.flatnonzero(sensitivity(np.arange(columns // 2 + 1.0)) > _NO_GAIN)[-1]
-    u, v = np.ogrid[: rows // 2 + 1.0, : last + 1.0]
-    upper = sensitivity(np.sqrt(u * u + v * v))
-    return np.concatenate([upper, upper[(rows - 1) // 2 : 0 : -1]])
-
-
-def _filtered(
-    pixels: np.ndarray, gains: np.ndarray, use: Callable[[slice, np.ndarray], Any]
-) -> list[Any]:
-    """`use(rows, values)` for each band of the filtered image, while it is in cache."""
-    from scipy import fft
-
-    bands = [slice(top, top + rows) for top, rows in spans(len(pixels), _BAND, _BLOCK)]
-    spectrum = np.empty(gains.shape, complex)
-
-    def transform(band: slice) -> None:
-        spectrum[band] = fft.rfft(pixels[band].astype(np.float64))[:, : gains.shape[1]]
-
-    thread_map(transform, bands)
-    with fft.set_workers(thread_count()):
-        spectrum = fft.fft(spectrum, axis=0, overwrite_x=True)
-        spectrum *= gains
-        spectrum = fft.ifft(spectrum, axis=0, overwrite_x=True)
-    return thread_map(lambda band: use(band, fft.irfft(spectrum[band], pixels.shape[1])), bands)
+@cached(bulky=True)
+def _eye(sources: Sources, sensitivity: Gain) -> RadialFilter:
+    return RadialFilter(sources.shape, sensitivity)
 
 
 def _contrast_kept(triple: Triple) -> Callable[[Tile], np.ndarray]:
-    require_variation(triple)
-    stretched = transformed(triple, stretch)
-    gains = _gains(triple.sources, _difference_of_gaussians)
-    a, b = (
-        stretched.sources.keep((_contrast, source), partial(_contrast, source.pixels, gains))
-        for source in stretched.sources
-    )
-    fused = _contrast(stretched.fused.pixels, gains)
+    require_varied_images(triple)
+    eye = _eye(triple.sources, _difference_of_gaussians)
+    a, b, fused = (_contrast(image, eye) for image in transformed(triple, stretch).images)
 
     def layer(tile: Tile) -> np.ndarray:
         out = np.empty((1, *tile.shape), float32)
@@ -157,43 +159,50 @@ def _contrast_kept(triple: Triple) -> Callable[[Tile], np.ndarray]:
     return layer
 
 
-def _contrast(pixels: np.ndarray, gains: np.ndarray) -> np.ndarray:
-    visible = np.empty(pixels.shape)
-    _filtered(pixels, gains, visible.__setitem__)
+@cached(bulky=True)
+def _contrast(image: GreyImage, eye: RadialFilter) -> np.ndarray:
+    visible = np.empty(image.pixels.shape)
+    eye.apply(image.pixels, visible.__setitem__)
 
     def contrast(tile: Tile) -> np.ndarray:
-        patch = read(visible, tile.grown(_REACH), "zero", np.float64)
+        patch = read(visible, tile.grown(QCB_BLUR_RADIUS), "zero", np.float64)
         narrow = filter_patch(patch, _NARROW)
         _masked_contrast(narrow.ravel(), filter_patch(patch, _WIDE).ravel())
         return narrow
 
-    return assemble(pixels.shape, contrast, np.float64)
+    return assemble(visible.shape, contrast, np.float64)
 
 
-@shared
+@cached
 def _saliences(sources: Sources) -> np.ndarray:
-    shape = sources.a.pixels.shape
+    shape = sources.shape
     edges = (assemble(shape, partial(strength, s.pixels, border="zero"), float32) for s in sources)
-    return np.array([_block_sums(strengths, 5) for strengths in edges])
+    return np.array([_block_sums(strengths, QCV_SALIENCE_POWER) for strengths in edges])
 
 
 def _block_sums(values: np.ndarray, power: int) -> np.ndarray:
-    out = np.zeros([-(-n // _BLOCK) for n in values.shape])
-    _add_block_powers(values, power == 5, np.zeros(values.shape[1]), out)
+    """Σ values^power over each block, for a power of 2 or more."""
+    out = np.zeros([-(-n // QCV_BLOCK) for n in values.shape])
+    _add_block_powers(values, power, *np.zeros((2, values.shape[1])), out)
     return out
 
 
 @kernel
 def _add_block_powers(
-    values: np.ndarray, fifth: bool, columns: np.ndarray, out: np.ndarray
+    values: np.ndarray, power: int, terms: np.ndarray, columns: np.ndarray, out: np.ndarray
 ) -> None:
     for i in range(len(values)):
+        row = values[i]
         for j in range(len(columns)):
-            x = np.float64(values[i, j])
-            columns[j] += x * x * x * x * x if fifth else x * x
-        if (i + 1) % _BLOCK == 0 or i + 1 == len(values):
+            terms[j] = row[j]
+        for _ in range(power - 2):
             for j in range(len(columns)):
-                out[i // _BLOCK, j // _BLOCK] += columns[j]
+                terms[j] *= row[j]
+        for j in range(len(columns)):
+            columns[j] += terms[j] * row[j]
+        if (i + 1) % QCV_BLOCK == 0 or i + 1 == len(values):
+            for j in range(len(columns)):
+                out[i // QCV_BLOCK, j // QCV_BLOCK] += columns[j]
                 columns[j] = 0
 
 
@@ -202,7 +211,7 @@ def _masked_contrast(narrow: np.ndarray, wide: np.ndarray) -> None:
     """Replaces `narrow`."""
     for j in range(len(narrow)):
         contrast = abs(narrow[j] / wide[j] - 1) if wide[j] != 0 else 0.0
-        narrow[j] = contrast**3 / (contrast**2 + 1e-4)
+        narrow[j] = contrast**3 / (contrast**2 + QCB_MASKING_OFFSET)
 
 
 @kernel(inline=True)

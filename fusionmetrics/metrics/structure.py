@@ -4,21 +4,36 @@ from functools import partial
 
 import numpy as np
 
+from fusionmetrics._support.jit import kernel
+from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
-from fusionmetrics.declaring import metric, quality_map, variant
-from fusionmetrics.numerics import similarity
+from fusionmetrics.numerics.elementary import larger
 from fusionmetrics.numerics.filters import gaussian
 from fusionmetrics.numerics.gradients import PREWITT, strength
+from fusionmetrics.numerics.moments import (
+    SUM_AB,
+    SUM_AF,
+    SUM_BF,
+    cached_source_moments,
+    fused_moments,
+    statistics,
+)
 from fusionmetrics.numerics.similarity import (
+    MIXED,
+    SALIENCE,
+    SALIENT_MIXED,
     SSIM_A,
     SSIM_B,
-    WANG,
-    Window,
+    VARIANCE_FLOOR,
+    WANG_WINDOW,
+    SsimWindow,
+    compare,
+    mix,
     similarity_layers,
     similarity_means,
 )
-from fusionmetrics.numerics.tiles import Tile, assemble, window_grid
-from fusionmetrics.numerics.triple import Triple, transformed
+from fusionmetrics.numerics.tiles import Tile, assemble, flat, mean_layers, window_grid
+from fusionmetrics.numerics.triple import Triple, cached, transformed
 
 WANG_2004 = Citation(
     "Wang, Z. and Bovik, A. C. and Sheikh, H. R. and Simoncelli, E. P.",
@@ -47,86 +62,189 @@ CVEJIC = Citation(
     "A similarity metric for assessment of image fusion algorithms",
     "International Journal of Signal Processing",
 )
-_YANG_WINDOW = Window(gaussian(7, 1.5), 2e-16, 2e-16)
+YANG_WINDOW = SsimWindow(gaussian(7, 1.5), c1=2e-16, c2=2e-16)
+YANG_AGREEMENT = 0.75  # the SSIM from which the sources count as alike
 # Sample moments are 49/48 of the population's, which comes to the same as a smaller C2.
-_CDDFUSE_WINDOW = Window((1 / 7,) * 7, 0.02**2, 0.06**2 * 48 / 49)
+CDDFUSE_WINDOW = SsimWindow((1 / 7,) * 7, c1=0.02**2, c2=0.06**2 * 48 / 49)
+
+_QY, _QC = range(2)  # layers
 
 
-@metric("SSIM", "Structural similarity", citation=WANG_2004, range=(-1, 1), min_size=11)
+@metric("SSIM", "Structural similarity", citations=[WANG_2004], range=(-1, 1), min_size=11)
 def ssim(triple: Triple) -> float:
-    """Mean SSIM against each source, averaged. The window is Gaussian, 11×11 with σ = 1.5."""
-    return _summed(triple, WANG) / 2
+    """Structural similarity between F and each source, averaged.
+
+        SSIM = the mean of (s(A, F) + s(B, F)) / 2 over all windows
+        s(S, F) = (2 μS μF + C1) (2 c + C2) / ((μS² + μF² + C1) (vS + vF + C2))
+        C1 = 2.55², C2 = 7.65²
+
+    μ is a mean, v a variance and c the covariance in a Gaussian window of 11×11 with σ = 1.5. Only
+    windows that lie inside the image count. A variance under 1e-8 counts as 0.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.ssim(a, b, fused=a // 2 + b // 2), 4)
+    0.7399
+    """
+    return _summed(triple, WANG_WINDOW) / 2
 
 
 @variant(ssim, "sum", range=(-2, 2))
 def _ssim_sum(triple: Triple) -> float:
     """Adds the two sources' values, so it can pass 1. VIFB does this."""
-    return _summed(triple, WANG)
+    return _summed(triple, WANG_WINDOW)
 
 
 @variant(ssim, "cddfuse", range=(-2, 2), min_size=7)
 def _ssim_cddfuse(triple: Triple) -> float:
     """Adds them, with a uniform 7×7 window and constants meant for a range of 2, as CDDFuse's
     evaluator does."""
-    return _summed(triple, _CDDFUSE_WINDOW)
+    return _summed(triple, CDDFUSE_WINDOW)
 
 
 @quality_map(ssim)
 def _ssim_map(triple: Triple) -> tuple[np.ndarray, None]:
     def both(tile: Tile) -> np.ndarray:
-        return similarity_layers(triple, tile, WANG)[[SSIM_A, SSIM_B]].mean(axis=0)
+        return similarity_layers(triple, WANG_WINDOW, tile)[[SSIM_A, SSIM_B]].mean(axis=0)
 
-    return assemble(window_grid(triple.shape, WANG.size), both, np.float32), None
+    return assemble(window_grid(triple.shape, WANG_WINDOW.size), both, np.float32), None
 
 
-@metric("Qs", "Piella's fusion quality", citation=PIELLA, range=(-1, 1), min_size=11)
+@metric("Qs", "Piella's fusion quality", citations=[PIELLA], range=(-1, 1), min_size=11)
 def qs(triple: Triple) -> float:
-    """The mean of the two SSIM maps, mixed in each window by the sources' variances."""
-    return similarity_means(triple, WANG)[similarity.MIXED]
+    """Piella's fusion quality: SSIM in which the source with more local contrast counts more.
+
+        Qs = the mean of λ s(A, F) + (1 − λ) s(B, F) over all windows
+        λ = vA / (vA + vB), or ½ where both are 0
+
+    The map s, the variance v and the 11×11 window are those of `ssim`.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qs(a, b, fused=a // 2 + b // 2), 4)
+    0.8065
+    """
+    return similarity_means(triple, WANG_WINDOW)[MIXED]
 
 
-@metric("Qw", "Piella's weighted fusion quality", citation=PIELLA, range=(-1, 1), min_size=11)
+@metric("Qw", "Piella's weighted fusion quality", citations=[PIELLA], range=(-1, 1), min_size=11)
 def qw(triple: Triple) -> float:
-    """The map of `qs`, with each window weighted by the larger of the sources' variances."""
+    """Piella's weighted fusion quality: like `qs`, but windows with more contrast count more.
+
+        Qw = Σ w (λ s(A, F) + (1 − λ) s(B, F)) / Σ w
+        λ = vA / (vA + vB) and w = max(vA, vB); each is ½ where both variances are 0
+
+    The map s, the variance v and the 11×11 window are those of `ssim`.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qw(a, b, fused=a // 2 + b // 2), 4)
+    0.775
+    """
     return _weighted(triple)
 
 
-@metric("Qe", "Piella's edge-dependent fusion quality", citation=PIELLA, range=(-1, 1), min_size=11)
+@metric(
+    "Qe", "Piella's edge-dependent fusion quality", citations=[PIELLA], range=(-1, 1), min_size=11
+)
 def qe(triple: Triple) -> float:
-    """`qw` of the images, times `qw` of their Prewitt edge strengths."""
+    """Piella's edge-dependent fusion quality: `qw` of the images, times `qw` of their edges.
+
+        Qe = Qw(A, B, F) · Qw(A′, B′, F′)
+        X′ = √(Px² + Py²)
+
+    Px is X correlated with three rows of (−1 0 1), which is Prewitt's mask, and Py uses the
+    transpose. The border is zero.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qe(a, b, fused=a // 2 + b // 2), 4)
+    0.4906
+    """
     return _weighted(triple) * _weighted(transformed(triple, _edge_strength))
 
 
-@metric("Qy", "Yang's structural quality", citation=YANG, range=(-1, 1), min_size=7)
+@metric("Qy", "Yang's structural quality", citations=[YANG], range=(-1, 1), min_size=7)
 def qy(triple: Triple) -> float:
-    """The two 7×7 SSIM maps, mixed by variance where the sources agree; elsewhere the larger.
+    """Yang's structural quality: F should be like both sources where they agree, else like one.
 
-    They agree where SSIM(A,B) ≥ 0.75.
+        Qy = the mean over all windows of
+            λ s(A, F) + (1 − λ) s(B, F)   where s(A, B) ≥ 0.75
+            max(s(A, F), s(B, F))         elsewhere
+        λ = vA / (vA + vB), or ½ where both are 0
+
+    s is the map of `ssim` and v a variance, here in a Gaussian window of 7×7 with σ = 1.5, and with
+    C1 = C2 = 2e-16.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qy(a, b, fused=a // 2 + b // 2), 4)
+    0.6956
     """
-    return similarity_means(triple, _YANG_WINDOW, True)[similarity.BY_AGREEMENT]
+    return _yang_means(triple)[_QY]
 
 
-@metric("Qc", "Cvejic's structural quality", citation=CVEJIC, range=(-1, 1), min_size=7)
+@metric("Qc", "Cvejic's structural quality", citations=[CVEJIC], range=(-1, 1), min_size=7)
 def qc(triple: Triple) -> float:
-    """The two 7×7 SSIM maps, mixed by each source's covariance with the fused image.
+    """Cvejic's structural quality: SSIM in which the source that F follows more counts more.
 
-    In a window where one source is the other's negative, the covariances cancel and rounding
-    picks the source. Programs can differ by a few 1e-6 for that reason.
+        Qc = the mean of λ s(A, F) + (1 − λ) s(B, F) over all windows
+        λ = cAF / (cAF + cBF), held within 0..1, or ½ where the sum is 0
+
+    c is a covariance. The map s and the 7×7 window are those of `qy`. In a window where one source
+    is the other's negative, the covariances cancel and rounding picks the source. Programs can
+    differ by a few 1e-6 for that reason.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.qc(a, b, fused=a // 2 + b // 2), 3)
+    0.665
     """
-    return similarity_means(triple, _YANG_WINDOW, True)[similarity.BY_COVARIANCE]
+    return _yang_means(triple)[_QC]
 
 
-def _summed(triple: Triple, window: Window) -> float:
+def _summed(triple: Triple, window: SsimWindow) -> float:
     means = similarity_means(triple, window)
     return means[SSIM_A] + means[SSIM_B]
 
 
 def _weighted(triple: Triple) -> float:
-    means = similarity_means(triple, WANG)
-    return means[similarity.SALIENT_MIXED] / means[similarity.SALIENCE]
+    means = similarity_means(triple, WANG_WINDOW)
+    return means[SALIENT_MIXED] / means[SALIENCE]
 
 
 def _edge_strength(pixels: np.ndarray) -> np.ndarray:
     return assemble(
         pixels.shape, partial(strength, pixels, border="zero", centre=PREWITT), np.float32
     )
+
+
+@cached
+def _yang_means(triple: Triple) -> np.ndarray:
+    def layers(tile: Tile) -> np.ndarray:
+        sources = cached_source_moments(triple.sources, tile, YANG_WINDOW.taps, with_ab=True)
+        fused = fused_moments(triple, tile, YANG_WINDOW.taps)
+        out = np.empty((2, *tile.shape))
+        _fill_yang(flat(sources), flat(fused), YANG_WINDOW.c1, YANG_WINDOW.c2, flat(out))
+        return out
+
+    return mean_layers(window_grid(triple.shape, YANG_WINDOW.size), layers)
+
+
+@kernel
+def _fill_yang(
+    sources: np.ndarray, fused: np.ndarray, c1: float, c2: float, out: np.ndarray
+) -> None:
+    for j in range(out.shape[1]):
+        a, b, f = statistics(sources, fused, j, VARIANCE_FLOOR)
+        af, bf = compare(a, f, fused[SUM_AF, j], c1, c2), compare(b, f, fused[SUM_BF, j], c1, c2)
+        alike = compare(a, b, sources[SUM_AB, j], c1, c2).ssim >= YANG_AGREEMENT
+        by_variance = mix(af.ssim, bf.ssim, a.variance, b.variance)
+        out[_QY, j] = by_variance if alike else larger(af.ssim, bf.ssim)
+        out[_QC, j] = mix(af.ssim, bf.ssim, af.covariance, bf.covariance)

@@ -6,32 +6,35 @@ from numpy import float32
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import ONE, ZERO
 from fusionmetrics.numerics.gradients import SOBEL, gradient_at
-from fusionmetrics.numerics.tiles import LARGE, Tile, read, sum_layers
-from fusionmetrics.numerics.triple import GreyImage, shared
+from fusionmetrics.numerics.tiles import LARGE, Tile, mean_layers, read
+from fusionmetrics.numerics.triple import GreyImage, cached
+
+THRESHOLD_FACTOR = 4
 
 
-@shared
-def edge_threshold(plane: GreyImage) -> float:
-    """Four times the mean of Sx² + Sy²."""
+@cached
+def edge_threshold(image: GreyImage) -> float:
+    """An edge must exceed this multiple of the mean of Sx² + Sy²."""
 
     def energies(tile: Tile) -> np.ndarray:
         out = np.empty((1, *tile.shape), float32)
-        _energies(read(plane.pixels, tile.grown(1), "replicate"), out[0])
+        _energies(read(image.pixels, tile.grown(1), "replicate"), out[0])
         return out
 
-    return 4 * sum_layers(plane.pixels.shape, energies, LARGE)[0] / plane.pixels.size
+    return THRESHOLD_FACTOR * mean_layers(image.pixels.shape, energies, LARGE)[0]
 
 
-def edge_patterns(plane: GreyImage, tile: Tile) -> np.ndarray:
+@cached(bulky=True)
+def edge_patterns(image: GreyImage, tile: Tile) -> np.ndarray:
     """Each 3×3 window of the edge map as nine bits, read column by column."""
     pixels = tile.under_windows(3)
     around = pixels.grown(1)
     energies, leanings = np.empty((2, *around.shape), float32)
-    patch = read(plane.pixels, around.grown(1), "replicate")
-    rows, columns = plane.pixels.shape
+    patch = read(image.pixels, around.grown(1), "replicate")
+    rows, columns = image.pixels.shape
     _energies_inside(patch, around.top, around.left, rows, columns, energies, leanings)
     out = np.empty(tile.shape, np.uint16)
-    _thin(energies, leanings, edge_threshold(plane), np.zeros(pixels.columns, np.int32), out)
+    _thin(energies, leanings, edge_threshold(image), np.zeros(pixels.columns, np.int32), out)
     return out
 
 

@@ -4,7 +4,7 @@ The polynomials are Chebyshev interpolants, good to the last digit or two of flo
 """
 
 import math
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy import float32, int32
@@ -98,7 +98,20 @@ def tan_of_right_angles(x: float32) -> float32:
     return ONE / tangent if x > HALF else tangent
 
 
+class Sigmoid(NamedTuple):
+    """peak / (1 + e^(−steepness (x − midpoint)))."""
+
+    peak: float
+    steepness: float
+    midpoint: float
+
+
 @kernel(inline=True)
-def sigmoid_divisor(x: float32, steepness: float, midpoint: float) -> float32:
-    """1 + e^(−k (x − d)). Callers multiply several and divide once."""
-    return ONE + exp(float32(steepness) * (float32(midpoint) - x))
+def sigmoid_product(first: Sigmoid, x: float32, second: Sigmoid, y: float32) -> float32:
+    """first(x) · second(y), with one division."""
+    return float32(first.peak * second.peak) / (_divisor(first, x) * _divisor(second, y))
+
+
+@kernel(inline=True)
+def _divisor(sigmoid: Sigmoid, x: float32) -> float32:
+    return ONE + exp(float32(sigmoid.steepness) * (float32(sigmoid.midpoint) - x))

@@ -13,9 +13,10 @@ from numpy import uint64
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.borders import Border
 from fusionmetrics.numerics.elementary import larger
-from fusionmetrics.numerics.tiles import Tile, assemble, read, window_grid
+from fusionmetrics.numerics.tiles import Tile, assemble, flat, read, window_grid
 
 Taps = tuple[float, ...]
+ALONE = -1  # as a second factor: the first is filtered as it is
 _PAIRS_AT_ONCE = 5  # of taps; more would not stay in registers
 
 
@@ -50,18 +51,18 @@ def correlate(
 
 
 def filter_patch(patch: np.ndarray, taps: Taps, row_step: int = 1) -> np.ndarray:
-    return filter_products(patch[None], ((0, -1),), taps, row_step)[0]
+    """Filter a float64 patch wherever the whole window fits."""
+    return filter_products(patch[None], ((0, ALONE),), taps, row_step)[0]
 
 
 def filter_products(
     patches: np.ndarray, factors: tuple[tuple[int, int], ...], taps: Taps, row_step: int = 1
 ) -> np.ndarray:
-    """Filter the product of each listed pair of patches. A second factor of −1 stands for 1."""
+    """Filter the product of each listed pair of patches."""
     rows, columns = window_grid(patches.shape[1:], len(taps))
     out = np.empty((len(factors), -(-rows // row_step), columns))
     product, down = np.empty(patches[0].size), np.empty(patches.shape[2])
-    flat = patches.reshape(len(patches), -1)
-    _filter_products(flat, _array(factors), *_grouped(taps), row_step, product, down, out)
+    _filter_products(flat(patches), _array(factors), *_grouped(taps), row_step, product, down, out)
     return out
 
 
@@ -123,8 +124,8 @@ def _filter_products(
     window_rows = columns - out.shape[2] + 1
     for layer in range(len(factors)):
         first, second = patches[factors[layer, 0]], patches[factors[layer, 1]]
-        source = product if factors[layer, 1] >= 0 else first
-        multiplied = 0 if factors[layer, 1] >= 0 else len(first)
+        source = first if factors[layer, 1] == ALONE else product
+        multiplied = len(first) if factors[layer, 1] == ALONE else 0
         for i in range(out.shape[1]):
             needed = (i * row_step + window_rows) * columns
             for j in range(needed - multiplied):

@@ -7,25 +7,27 @@ from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.borders import Border
 from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, atan
 from fusionmetrics.numerics.tiles import Tile, read
-from fusionmetrics.numerics.triple import GreyImage
+from fusionmetrics.numerics.triple import GreyImage, cached
 
-SOBEL, PREWITT = TWO, ONE
+SOBEL, PREWITT = TWO, ONE  # the weight of the middle row of the mask
+STRENGTH, ANGLE = range(2)  # the layers of `polar`
 # The angle jumps by π at Sx = 0. Rescaling 12- or 16-bit data leaves less than this of a zero,
 # and makes no other Sx smaller than 0.0039.
 _ROUNDING = float32(2e-4)
 
 
 def strength(pixels: np.ndarray, tile: Tile, border: Border, centre: float32 = SOBEL) -> np.ndarray:
-    """The length of the gradient. `centre` is the weight of the middle row of the mask."""
+    """The length of the gradient. `centre` is SOBEL or PREWITT."""
     out = np.empty(tile.shape, float32)
     _strength(read(pixels, tile.grown(1), border), centre, out)
     return out
 
 
-def polar(plane: GreyImage, tile: Tile, border: Border, nudge: float = 0) -> np.ndarray:
-    """Two layers: Sobel strength, and atan(−Sy / Sx) with `nudge` standing in for a zero Sx."""
+@cached(bulky=True)
+def polar(image: GreyImage, tile: Tile, border: Border, zero_sx: float = 0) -> np.ndarray:
+    """Two layers: Sobel strength, and atan(−Sy / Sx) with `zero_sx` standing in for a zero Sx."""
     out = np.empty((2, *tile.shape), float32)
-    _polar(read(plane.pixels, tile.grown(1), border), float32(nudge), out[0], out[1])
+    _polar(read(image.pixels, tile.grown(1), border), float32(zero_sx), out[STRENGTH], out[ANGLE])
     return out
 
 
@@ -48,12 +50,12 @@ def _strength(patch: np.ndarray, centre: float32, out: np.ndarray) -> None:
 
 
 @kernel
-def _polar(patch: np.ndarray, nudge: float32, lengths: np.ndarray, angles: np.ndarray) -> None:
+def _polar(patch: np.ndarray, zero_sx: float32, lengths: np.ndarray, angles: np.ndarray) -> None:
     for i in range(lengths.shape[0]):
         for j in range(lengths.shape[1]):
             across, down = gradient_at(patch, i, j, SOBEL)
             lengths[i, j] = np.sqrt(across * across + down * down)
             angles[i, j] = atan(
                 -down if abs(down) > _ROUNDING else ZERO,
-                nudge if abs(across) < _ROUNDING else across,
+                zero_sx if abs(across) < _ROUNDING else across,
             )

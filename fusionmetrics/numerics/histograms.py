@@ -4,7 +4,7 @@ import numpy as np
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.tiles import sum_bands
-from fusionmetrics.numerics.triple import GreyImage, Triple, shared
+from fusionmetrics.numerics.triple import GreyImage, Triple, cached
 
 LEVELS = 256
 # n log₂ n for the small counts that fill a joint histogram.
@@ -19,19 +19,19 @@ def stretch(pixels: np.ndarray) -> np.ndarray:
     return out
 
 
-@shared
-def levels(plane: GreyImage) -> np.ndarray:
-    if plane.pixels.dtype == np.uint8:
-        return plane.pixels
-    out = np.empty(plane.pixels.shape, np.uint8)
-    _round_levels(plane.pixels.ravel(), out.ravel())
+@cached
+def levels(image: GreyImage) -> np.ndarray:
+    if image.pixels.dtype == np.uint8:
+        return image.pixels
+    out = np.empty(image.pixels.shape, np.uint8)
+    _round_levels(image.pixels.ravel(), out.ravel())
     return out
 
 
-@shared
-def histogram(plane: GreyImage) -> np.ndarray:
+@cached
+def histogram(image: GreyImage) -> np.ndarray:
     """The share of the pixels at each level."""
-    return sum_bands(_count, LEVELS, levels(plane)) / plane.pixels.size
+    return sum_bands(_count, LEVELS, levels(image)) / image.pixels.size
 
 
 def joint_histogram(first: GreyImage, second: GreyImage) -> np.ndarray:
@@ -39,12 +39,12 @@ def joint_histogram(first: GreyImage, second: GreyImage) -> np.ndarray:
     return sum_bands(_count_pairs, LEVELS**2, levels(first), levels(second)).reshape(LEVELS, LEVELS)
 
 
-@shared
+@cached
 def source_joint_histograms(triple: Triple) -> list[np.ndarray]:
     return [joint_histogram(source, triple.fused) for source in triple.sources]
 
 
-def entropy(weights: np.ndarray) -> float:
+def shannon_entropy(weights: np.ndarray) -> float:
     """The entropy in bits of counts or probabilities."""
     shares = weights[weights > 0]
     shares /= shares.sum()

@@ -3,6 +3,7 @@
 The tiling depends on the image's shape alone, so sums do not depend on the thread count.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, get_args
@@ -77,9 +78,15 @@ def sum_layers(
     """Sum each layer of the layers × rows × columns arrays that `layers` gives for the tiles."""
 
     def sum_tile(tile: Tile) -> np.ndarray:
-        return layer_totals(layers(tile))
+        return _layer_totals(layers(tile))
 
     return np.sum(thread_map(sum_tile, tiles(shape, largest)), axis=0)
+
+
+def mean_layers(
+    shape: Shape, layers: Callable[[Tile], np.ndarray], largest: Shape = SMALL
+) -> np.ndarray:
+    return sum_layers(shape, layers, largest) / math.prod(shape)
 
 
 def sum_bands(add: Callable[..., None], count: int, *images: np.ndarray) -> np.ndarray:
@@ -95,9 +102,14 @@ def sum_bands(add: Callable[..., None], count: int, *images: np.ndarray) -> np.n
     return sum(others, first)
 
 
-def layer_totals(layers: np.ndarray) -> np.ndarray:
+def flat(layers: np.ndarray) -> np.ndarray:
+    """A view with one row for each layer, so that a kernel needs a single loop over pixels."""
+    return layers.reshape(len(layers), -1)
+
+
+def _layer_totals(layers: np.ndarray) -> np.ndarray:
     totals = np.empty(len(layers))
-    _add_rows(layers.reshape(len(layers), -1), totals)
+    _add_rows(flat(layers), totals)
     return totals
 
 

@@ -1,9 +1,9 @@
-"""The images that a metric sees, and the intermediates that metrics share through them."""
+"""The images that a metric sees, and the one way to share work on them: `@cached`."""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import partial, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, overload
 
 import numpy as np
 
@@ -21,108 +21,111 @@ class MemoryBudget:
 
     bytes_left: int = 0
 
+    def take(self, size: int) -> bool:
+        """Spend `size` bytes, if that many are left."""
+        fits = size <= self.bytes_left
+        if fits:
+            self.bytes_left -= size
+        return fits
+
 
 @dataclass(eq=False)
 class GreyImage:
-    """One grey image on 0..255, C-contiguous."""
+    """Pixels on 0..255, C-contiguous. Only a source has a budget to spend."""
 
     pixels: np.ndarray
-    memo: dict[Hashable, Any] = field(default_factory=dict)
+    budget: MemoryBudget = field(default_factory=MemoryBudget)
+    cache: dict[Hashable, Any] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
 class Sources:
     a: GreyImage
     b: GreyImage
-    budget: MemoryBudget = field(default_factory=MemoryBudget)
-    memo: dict[Hashable, Any] = field(default_factory=dict)
+    cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[GreyImage]:
         return iter((self.a, self.b))
 
-    def keep(self, key: Hashable, compute: Callable[[], np.ndarray]) -> np.ndarray:
-        """Compute a bulky array, and keep it for later fused images while the budget lasts."""
-        if key in self.memo:
-            return self.memo[key]
-        array = compute()
-        if array.nbytes <= self.budget.bytes_left:
-            self.budget.bytes_left -= array.nbytes
-            self.memo[key] = array
-        return array
+    @property
+    def budget(self) -> MemoryBudget:
+        return self.a.budget
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.a.pixels.shape
 
 
 @dataclass(eq=False)
 class Triple:
     sources: Sources
     fused: GreyImage
-    memo: dict[Hashable, Any] = field(default_factory=dict)
+    cache: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
-    def planes(self) -> tuple[GreyImage, GreyImage, GreyImage]:
-        return self.sources.a, self.sources.b, self.fused
+    def images(self) -> tuple[GreyImage, ...]:
+        return *self.sources, self.fused
 
     @property
     def shape(self) -> tuple[int, ...]:
         return self.fused.pixels.shape
 
-    def each(self, function: Callable[..., np.ndarray], *arguments: Hashable) -> list[np.ndarray]:
-        """`function(plane, *arguments)` of A, B and F. The sources' results may be kept."""
-        kept = (
-            self.sources.keep((function, s, *arguments), partial(function, s, *arguments))
-            for s in self.sources
-        )
-        return [*kept, function(self.fused, *arguments)]
 
+@overload
+def cached(function: F, /) -> F: ...
+@overload
+def cached(*, bulky: bool) -> Callable[[F], F]: ...
+def cached(function: Any = None, /, *, bulky: bool = False) -> Any:
+    """Keep a function's result with its first argument: a `GreyImage`, `Sources` or `Triple`.
 
-def shared(function: F) -> F:
-    """Compute once for the plane, sources or triple that is the first argument."""
-
-    @wraps(function)
-    def remembered(owner: GreyImage | Sources | Triple, *arguments: Hashable) -> Any:
-        key = function, *arguments
-        if key not in owner.memo:
-            owner.memo[key] = function(owner, *arguments)
-        return owner.memo[key]
-
-    return cast(F, remembered)
-
-
-def reusable(function: F) -> F:
-    """Pass a function of the sources through `Sources.keep`."""
+    Other metrics then get it for nothing, and so do later fused images if it is of the sources.
+    A `bulky` result, of an image or of the sources, is kept only while their budget lasts.
+    """
+    if function is None:
+        return partial(cached, bulky=bulky)
 
     @wraps(function)
-    def remembered(sources: Sources, *arguments: Hashable) -> Any:
-        return sources.keep((function, *arguments), lambda: function(sources, *arguments))
+    def cached_function(owner: Any, *arguments: Hashable, **options: Hashable) -> Any:
+        key = function, *arguments, *options.items()
+        if key in owner.cache:
+            return owner.cache[key]
+        result = function(owner, *arguments, **options)
+        if not bulky or owner.budget.take(result.nbytes):
+            owner.cache[key] = result
+        return result
 
-    return cast(F, remembered)
+    return cached_function
 
 
-@shared
+@cached
 def transformed(triple: Triple, transform: Transform) -> Triple:
     """The triple with each image halved, stretched or the like."""
     fused = GreyImage(transform(triple.fused.pixels))
     return Triple(_transformed_sources(triple.sources, transform), fused)
 
 
-@shared
+@cached
 def _transformed_sources(sources: Sources, transform: Transform) -> Sources:
-    a, b = (GreyImage(transform(source.pixels)) for source in sources)
-    return Sources(a, b, sources.budget)
+    a, b = (GreyImage(transform(source.pixels), source.budget) for source in sources)
+    return Sources(a, b)
 
 
-@shared
-def is_constant(plane: GreyImage) -> bool:
-    pixels = plane.pixels
+@cached
+def is_constant(image: GreyImage) -> bool:
+    pixels = image.pixels
     middle = pixels[len(pixels) // 2]  # settles it for nearly every real image
     return bool(middle.min() == middle.max() and pixels.min() == pixels.max())
 
 
-def require_variation(triple: Triple, fused_too: bool = True) -> None:
-    """Raise `Undefined` if a source, or the fused image, is constant."""
-    names = ("source A", "source B", "the fused image")[: 2 + fused_too]
-    for name, plane in zip(names, triple.planes, strict=False):
-        if is_constant(plane):
-            raise Undefined(f"{name} is constant")
+def require_varied_sources(triple: Triple) -> None:
+    """Raise `Undefined` if a source is constant."""
+    for name, source in zip("AB", triple.sources, strict=True):
+        if is_constant(source):
+            raise Undefined(f"source {name} is constant")
 
 
-Plane, Allowance = GreyImage, MemoryBudget  # until scoring.py uses evaluation.py
+def require_varied_images(triple: Triple) -> None:
+    """Raise `Undefined` if a source or the fused image is constant."""
+    require_varied_sources(triple)
+    if is_constant(triple.fused):
+        raise Undefined("the fused image is constant")

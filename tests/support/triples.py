@@ -1,8 +1,11 @@
 """Small triples for the metrics' tests."""
 
+import csv
 import warnings
+from collections import defaultdict
 
 import numpy as np
+from shared_files import REPOSITORY
 from skimage import data
 
 import fusionmetrics as fm
@@ -19,17 +22,36 @@ RULES = {
 }
 
 
+def read_rows(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def cases(path):
+    """The expected values of each case, which the other columns name."""
+    found = defaultdict(dict)
+    for row in read_rows(path):
+        key, value = row.pop("metric"), float(row.pop("value"))
+        found[tuple(row.values())][key] = value
+    return found
+
+
+ON_PHOTOGRAPHS = cases(REPOSITORY / "tests/reference/metrics-skimage.csv")
+
+
 def photographs(rows=170, columns=181, a="camera", b="moon", fused="mean"):
     a, b = (getattr(data, name)()[100 : 100 + rows, 100 : 100 + columns] for name in (a, b))
     return a, b, RULES[fused](a.astype(int), b.astype(int)).astype(np.uint8)
 
 
-def everything(a, b, fused, **options):
-    """Every metric and variant. Any warning but that of an undefined value is an error."""
+def everything(a, b, fused, data_range=None):
+    """Every metric and variant. A range is believed, and a warning from NumPy is an error."""
+    ranges = data_range and dict.fromkeys(["a", "b", "fused"], data_range)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         warnings.simplefilter("ignore", fm.UndefinedWarning)
-        return fm.score(a, b, fused=fused, metrics=KEYS, **options)
+        warnings.simplefilter("ignore", fm.InputWarning)
+        return fm.score(a, b, fused=fused, metrics=KEYS, data_range=ranges)
 
 
 def disagreements(scores, expected):

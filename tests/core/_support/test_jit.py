@@ -14,10 +14,11 @@ def step(x):
 OUTER = """
 from fusionmetrics._support.jit import kernel
 from inner import step
+from settings import GAIN
 
 @kernel
 def twice(x):
-    return step(step(x))
+    return GAIN * step(step(x))
 """
 
 
@@ -25,6 +26,7 @@ def twice(x):
 def call(tmp_path):
     """Call the kernel in a new process: its value, and whether it came from the cache."""
     (tmp_path / "inner.py").write_text(INNER.format(1))
+    (tmp_path / "settings.py").write_text("GAIN = 1")
     (tmp_path / "outer.py").write_text(OUTER)
     variables = {name: v for name, v in os.environ.items() if name != "NUMBA_CACHE_DIR"}
     variables["XDG_CACHE_HOME"] = str(tmp_path / "cache")
@@ -33,10 +35,19 @@ def call(tmp_path):
     return lambda: subprocess.check_output(command, cwd=tmp_path, env=variables, text=True).split()
 
 
-def test_a_change_to_a_called_kernels_file_is_noticed(call, tmp_path):
+def test_a_change_to_a_called_kernel_or_an_imported_constant_is_noticed(call, tmp_path):
     assert [call(), call()] == [["2", "False"], ["2", "True"]]
     (tmp_path / "inner.py").write_text(INNER.format(5))
     assert call() == ["10", "False"]
+    (tmp_path / "settings.py").write_text("GAIN = 3")
+    assert call() == ["30", "False"]
+
+
+def test_a_numba_without_its_private_cache_class_still_caches(call, tmp_path):
+    # Numba's own modules take the class first.
+    without = "from numba.core import caching, ccallback\ndel caching.FunctionCache\nGAIN = 1"
+    (tmp_path / "settings.py").write_text(without)
+    assert [call(), call()] == [["2", "False"], ["2", "True"]]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets Linux's cache folder")

@@ -2,19 +2,17 @@
 
 import numpy as np
 import pytest
-import pywt
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
 import fusionmetrics as fm
 from fusionmetrics.metrics import perception
-from fusionmetrics.numerics import meyer, tiles
+from fusionmetrics.numerics import tiles
 from fusionmetrics.numerics.borders import SCIPY_MODES, pad
 from fusionmetrics.numerics.filters import correlate, filter_patch, gaussian
+from fusionmetrics.numerics.radial_filter import RadialFilter
 from fusionmetrics.numerics.tiles import Tile
-from fusionmetrics.numerics.triple import GreyImage, Sources
-from fusionmetrics.numerics.window_information import window_scores
 
 BORDERS = list(SCIPY_MODES)
 
@@ -47,54 +45,15 @@ def test_filter_with_a_border_is_scipys(shape, step, border):
     np.testing.assert_allclose(correlate(pixels, taps, border, step), expected[::step, ::step])
 
 
-@pytest.mark.parametrize("shape", [(3, 4), (57, 120), (131, 801)])
-def test_meyer_transform_is_pywavelets_with_the_long_filter(shape):
-    taps = meyer._filters()[:, 0]
-    high = -((-1) ** np.arange(102)) * taps
-    wavelet = pywt.Wavelet(filter_bank=(taps[::-1], high, taps, high[::-1]))
-    ca, (ch, cv, cd) = pywt.dwt2(noise(*shape).astype(float), wavelet, "symmetric")
-    np.testing.assert_allclose(
-        meyer.meyer_transform(noise(*shape)), np.block([[ca, ch], [cv, cd]]), atol=1e-10
-    )
-
-
-def plain_window_score(x, y):
-    if np.array_equal(x, y) or np.ptp(x) == np.ptp(y) == 0:
-        return 1
-    p, q = x - x.min(), y - y.min()
-    if min(np.count_nonzero(p), np.count_nonzero(q)) < 2:
-        return 0
-    p, q, index = p / p.sum(), q / q.sum(), np.arange(9)
-    rho = np.corrcoef(p, q)[0, 1]
-    spread = np.prod([np.sqrt(d @ (index - d @ index) ** 2) for d in (p, q)])
-    rows, columns = np.cumsum([0, *p])[:, None], np.cumsum([0, *q])
-    bound = np.minimum(rows, columns) if rho >= 0 else np.maximum(rows + columns - 1, 0)
-    phi = rho * spread / np.sum(bound - rows * columns)
-    joint = phi * np.diff(np.diff(bound, axis=0), axis=1) + (1 - phi) * np.outer(p, q)
-    hp, hq, hj = (-np.sum(d[d != 0] * np.log(abs(d[d != 0]))) for d in (p, q, joint))
-    return 2 * (hp + hq - hj) / (hp + hq)
-
-
-@pytest.mark.parametrize("levels", [2, 3, 256])
-def test_each_window_score_is_the_plain_formulas(levels):
-    a, b, fused = (noise(3, 12, 80).astype(float) % levels) + 1000
-    fused[:5, :20], b[6:, 60:], fused[8:, 70:] = a[:5, :20], 3, 7
-    ours = window_scores(a, b, fused, Tile(0, 0, 10, 78))
-    for i, j in np.ndindex(ours.shape):
-        x, y, f = (image[i : i + 3, j : j + 3].T.ravel() for image in (a, b, fused))
-        expected = (plain_window_score(x, f) + plain_window_score(y, f)) / 2
-        assert ours[i, j] == pytest.approx(expected, abs=2e-5)
-
-
 @pytest.mark.parametrize("shape", [(70, 4001), (131, 3000)])
 @pytest.mark.parametrize("eye", [perception._difference_of_gaussians, perception._mannos_sakrison])
 def test_leaving_out_invisible_frequencies_gives_the_whole_transforms_result(eye, shape):
     pixels = noise(*shape)
     u, v = np.meshgrid(*(np.fft.fftfreq(n, 1 / n) for n in shape), indexing="ij")
     expected = np.fft.ifft2(np.fft.fft2(pixels) * eye(np.hypot(u, v))).real
-    gains = perception._gains(Sources(GreyImage(pixels), GreyImage(pixels)), eye)
-    assert gains.shape[1] < shape[1] // 2
-    bands = perception._filtered(pixels, gains, lambda rows, values: values)
+    radial = RadialFilter(shape, eye)
+    assert radial.gains.shape[1] < shape[1] // 2
+    bands = radial.apply(pixels, lambda rows, values: values)
     np.testing.assert_allclose(np.concatenate(bands), expected, rtol=0, atol=1e-12)
 
 
@@ -105,6 +64,7 @@ def test_the_largest_8_bit_differences_are_summed_exactly(rows):
     assert fm.sf(board) == np.sqrt(255**2 * differences / board.size)
 
 
+@pytest.mark.filterwarnings("ignore:The result")
 def test_a_constant_result_shares_exactly_no_information():
     pixels = noise(600, 700)
     assert fm.mi(pixels, pixels[::-1], fused=np.full_like(pixels, 7)) == 0

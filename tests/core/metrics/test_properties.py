@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from triples import CONVENTIONS, KEYS, disagreements, everything, photographs
 
 import fusionmetrics as fm
-from fusionmetrics import catalogue
 from fusionmetrics.numerics import tiles
 
 SYMMETRIC = [c.key for c in CONVENTIONS if c.metric.symmetric]
@@ -148,6 +147,7 @@ def test_which_metrics_are_undefined_on_constant_images():
     assert undefined(a, b, a) == {"scd"}
 
 
+@pytest.mark.filterwarnings("ignore:The result")
 def test_opposite_sources():
     a, b, _ = photographs()
     assert undefined(a, 255 - a, b) == set()
@@ -173,11 +173,3 @@ def test_an_undefined_value_warns_with_its_reason_and_spares_the_others():
         scores = fm.score(a, b, fused=fused)
     assert [warning.filename for warning in caught] == [__file__]
     assert [key for key in scores if math.isnan(scores[key])] == ["ms_ssim"]
-
-
-def test_bibtex_has_each_source_once():
-    text = catalogue.bibtex(["fmi_dct", "fmi_w", "nabf:petrovic", "somebody's own"])
-    assert text.count("@") == 3
-    assert "Computers \\& Electrical" in text
-    heads = [line for line in catalogue.bibtex(KEYS).splitlines() if line.startswith("@")]
-    assert len(set(heads)) == len(heads)

@@ -1,33 +1,15 @@
 """Agreement with programs other than this one.
 
-`metrics-skimage.csv` and `reference/metrics.csv` come from a plain NumPy statement of the
+`metrics-skimage.csv` and `reference/metrics.csv` come from an independent NumPy statement of the
 definitions, itself checked against the authors' scripts. `published/` holds MATLAB's own output.
 """
 
-import csv
-from collections import defaultdict
-from pathlib import Path
-
 import numpy as np
 import pytest
-from shared_files import SHARED, needs_shared
-from triples import KEYS, disagreements, everything, photographs
+from shared_files import SHARED, needs
+from triples import KEYS, ON_PHOTOGRAPHS, cases, disagreements, everything, photographs, read_rows
 
 import fusionmetrics as fm
-
-
-def read_rows(path):
-    with path.open(newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def cases(path):
-    """The expected values of each case, which the other columns name."""
-    found = defaultdict(dict)
-    for row in read_rows(path):
-        key, value = row.pop("metric"), float(row.pop("value"))
-        found[tuple(row.values())][key] = value
-    return found
 
 
 def sources(dataset):
@@ -35,9 +17,6 @@ def sources(dataset):
     return {
         r["pair"]: (folder / r["a"], folder / r["b"]) for r in read_rows(folder / "manifest.csv")
     }
-
-
-ON_PHOTOGRAPHS = cases(Path(__file__).with_name("metrics-skimage.csv"))
 
 
 @pytest.mark.parametrize("case", ON_PHOTOGRAPHS, ids="-".join)
@@ -48,7 +27,7 @@ def test_every_variant_on_photographs(case):
     assert disagreements(scores, ON_PHOTOGRAPHS[case]) == {}
 
 
-@needs_shared
+@needs("reference/metrics.csv", "reference/fused", "data")
 def test_every_variant_on_real_triples():
     real = cases(SHARED / "reference/metrics.csv")
     assert sum(map(len, real.values())) == 9 * 57
@@ -56,7 +35,7 @@ def test_every_variant_on_real_triples():
         assert disagreements(everything(*(SHARED / f for f in files)), expected) == {}, files
 
 
-@needs_shared
+@needs("published/vifb", "data/vifb")
 def test_vifb_profile_gives_matlabs_five_digits():
     published, pairs = cases(SHARED / "published/vifb/scores.csv"), sources("vifb")
     assert sum(map(len, published.values())) == 1911
@@ -72,7 +51,7 @@ def test_vifb_profile_gives_matlabs_five_digits():
     assert wrong == []
 
 
-@needs_shared
+@needs("published/tang", "data/tno21")
 def test_tang_profile_gives_matlabs_values():
     published, pairs = cases(SHARED / "published/tang/scores.csv"), sources("tno21")
     assert sum(map(len, published.values())) == 112

@@ -1,0 +1,76 @@
+"""Entropy, and the metrics that are made from histograms."""
+
+import numpy as np
+
+from plain_metrics.blocks import rounded, stretch
+
+
+def histogram(*images):
+    """The probability of each grey level, or of each pair of levels."""
+    levels = [rounded(x).ravel() for x in images]
+    return np.histogramdd(levels, [np.arange(257)] * len(images))[0] / images[0].size
+
+
+def entropy(*images):
+    p = histogram(*images)
+    return -np.sum(p[p > 0] * np.log2(p[p > 0]))
+
+
+def information(x, y):
+    return entropy(x) + entropy(y) - entropy(x, y)
+
+
+def en(f):
+    return entropy(f)
+
+
+def mi(a, b, f):
+    return information(a, f) + information(b, f)
+
+
+def mi_nats(a, b, f):
+    return mi(a, b, f) * np.log(2)
+
+
+def mi_vifb(a, b, f):
+    return mi_nats(stretch(a), stretch(b), stretch(f))
+
+
+def mi_saturated(a, b, f):
+    return sum(entropy(s) + entropy(f) - entropy(s.clip(0, 254), f.clip(0, 254)) for s in (a, b))
+
+
+def ce(a, b, f):
+    def divergence(ps, pf):
+        both = (ps > 0) & (pf > 0)
+        return np.sum(ps[both] * np.log2(ps[both] / pf[both]))
+
+    return np.mean([divergence(histogram(s), histogram(f)) for s in (a, b)])
+
+
+def qmi(a, b, f):
+    a, b, f = map(stretch, (a, b, f))
+    return 2 * sum(information(s, f) / (entropy(s) + entropy(f)) for s in (a, b))
+
+
+def qncie(a, b, f):
+    images = [stretch(x) for x in (a, b, f)]
+    matrix = np.array([[information(x, y) / 8 for x in images] for y in images])
+    np.fill_diagonal(matrix, 1)
+    shares = np.linalg.eigvalsh(matrix) / 3
+    return 1 + np.sum(shares * np.log2(shares)) / 8
+
+
+def tsallis(joint, independent, q=1.85):
+    both = independent > 0
+    return (1 - np.sum(joint[both] ** q / independent[both] ** (q - 1))) / (1 - q)
+
+
+def qte(a, b, f):
+    a, b, f = map(stretch, (a, b, f))
+    return sum(tsallis(histogram(s, f), np.outer(histogram(s), histogram(f))) for s in (a, b))
+
+
+def qte_liu(a, b, f):
+    a, b, f = map(stretch, (a, b, f))
+    return sum(tsallis(histogram(s, f), np.outer(histogram(f), histogram(s))) for s in (a, b))
