@@ -22,21 +22,22 @@ def project(tmp_path, monkeypatch):
     )
 
 
-def test_a_run_prints_its_leaderboard_and_draws_its_figures(tmp_path):
+def test_a_run_prints_its_leaderboard_and_draws_its_figures(tmp_path, caplog):
     methods = "--methods", "a/b=mine.py:blend,dwt[levels=2,rule=max]", "--methods", "dct"
     arguments = "run", "--dataset", "data", *methods, "--results", "Theirs=data/vi", *CHEAP
-    status, out, err = call(*arguments)
+    status, out, _ = call(*arguments)
 
     finished = load_run(tmp_path / "runs" / "data")
     assert status == 0
     assert list(finished.methods) == ["a/b", "dwt[levels=2,rule=max]", "dct", "Theirs"]
     assert all(label in out for label in (*finished.methods, finished.signature))
-    assert "8 results to compute" in err
+    assert "8 results to compute" in caplog.text
     assert "to compute" not in out
     assert len(list(finished.folder.glob("plots/*.png"))) == 2
+    caplog.clear()
     again = call(*arguments)
     assert again.out == out
-    assert "to compute" not in again.err
+    assert "to compute" not in caplog.text
 
 
 def test_each_dataset_gets_a_run_folder_though_two_are_called_test(tmp_path):
