@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import torch
 
@@ -60,7 +61,8 @@ def _set_cuda_flags(undo: ExitStack) -> None:
             setattr(owner, name, value)
             undo.callback(setattr, owner, name, before)
 
-    backends, cudnn = torch.backends, torch.backends.cudnn
+    backends: Any = torch.backends  # PyTorch adds these attributes at run time
+    cudnn = backends.cudnn
     change(cudnn, "deterministic", True)
     change(cudnn, "benchmark", False)
     # A precision that was never set reads as its parent's. Writing that back would cut it off

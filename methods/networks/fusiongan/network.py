@@ -1,14 +1,14 @@
 from pathlib import Path
+from typing import cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorflow
 from fusionmetrics.methods.networks.layers import side_by_side, squash
 
-TILE = 256
+ROWS = 32  # convolved at a time
 
 # The generator's place in the authors' file, from its index: byte offset and kernel shape.
 FILE_SIZE = 5_305_616
@@ -27,7 +27,7 @@ class FusionGAN(nn.Module):
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__()
         *hidden, self.last = (
-            checkpoint.fill(nn.Conv2d(inputs, outputs, size, padding="same"), name)
+            checkpoint.fill(nn.Conv2d(inputs, outputs, size), name)
             for name, (_, (size, _, inputs, outputs)) in LAYERS.items()
         )
         self.hidden = nn.ModuleList(hidden)
@@ -35,11 +35,18 @@ class FusionGAN(nn.Module):
     def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
         x = functional.pad(2 * side_by_side(infrared, visible) - 1, (6, 6, 6, 6), "replicate")
         for conv in self.hidden:
-            # The authors' convolutions have no padding, so each loses a margin.
-            margin = conv.kernel_size[0] // 2
-            x = tiling.tiled(conv, x, reach=margin, side=TILE)[..., margin:-margin, margin:-margin]
-            x = functional.leaky_relu_(_normalise(x), 0.2)
+            x = functional.leaky_relu_(_normalise(_convolve(cast(nn.Conv2d, conv), x)), 0.2)
         return squash(self.last(x))
+
+
+def _convolve(conv: nn.Conv2d, x: Tensor) -> Tensor:
+    """`conv(x)` in strips: on a whole map, PyTorch holds a second copy of the result."""
+    lost = conv.kernel_size[0] - 1
+    height, width = x.shape[2] - lost, x.shape[3] - lost
+    result = x.new_empty(1, height, width, conv.out_channels).permute(0, 3, 1, 2)
+    for top in range(0, height, ROWS):
+        result[:, :, top : top + ROWS] = conv(x[:, :, top : top + ROWS + lost])
+    return result
 
 
 def _normalise(x: Tensor) -> Tensor:

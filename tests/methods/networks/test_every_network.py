@@ -36,7 +36,6 @@ def test_smallest_and_odd_sizes_twice(method, checkpoint):
         ("densefuse", (45, 51), 24),
         ("u2fusion", (45, 51), 24),
         ("superfusion", (45, 51), 16),
-        ("fusiongan", (21, 27), 16),
         ("dlf", (139, 147), 7),
         ("swinfusion", (11, 245), 11),
         ("swinfusion", (245, 11), 11),
