@@ -53,11 +53,11 @@ def test_a_leaderboard_flags_the_pairs_that_a_users_weights_have_seen(tmp_path, 
 
 
 def test_the_papers_recipe_on_an_llvip_folder_leaves_its_test_pairs_alone(tmp_path):
-    for source in ("infrared", "visible"):
+    for seed, source in enumerate(("infrared", "visible")):
         for number, split in enumerate(["train"] * 3 + ["test"] * 2):
             save(
                 tmp_path / "LLVIP" / source / split / f"19000{number}.jpg",
-                scene(number, colour=True),
+                scene(2 * number + seed, colour=True),
             )
     arguments = "--dataset", "LLVIP", "--recipe", "paper", "--steps", 1, "--batch", 1
     assert call("train", "grpafusion", *arguments).status == 0
