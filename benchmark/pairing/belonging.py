@@ -113,18 +113,17 @@ def _check_sample(sample: Sequence[tuple[Pair, ImageRef]], sources: _Sources) ->
     owns = {name: own for name, own in owns.items() if not math.isnan(own)}
     if not owns:
         return
-    typical = median_low(owns.values())
+    typical, worst = median_low(owns.values()), sorted(owns, key=owns.__getitem__)[:2]
     for (pair, image), (edges, own) in zip(sample, seen, strict=True):
         if why := _wrong_fit(pair, image) or wrong_way_up(edges, sources.edges(pair.id)):
             raise not_of_its_pair(image.name, why)
-        doubtful = typical < DOUBTFUL or own < RELATED
+        doubtful = image.name in worst and (typical < DOUBTFUL or own < RELATED)
         others = sources.around(pair.id) if doubtful else [other.id for other, _ in sample]
         if why := _other_pair(edges, own, others, sources):
             raise not_of_its_pair(image.name, why)
     # One nearly blank slice may look like nothing at all, so half of the sample must.
     if typical < UNRELATED:
-        worst = min(owns, key=owns.__getitem__)
-        raise not_of_its_pair(worst, unrelated(owns[worst]))
+        raise not_of_its_pair(worst[0], unrelated(owns[worst[0]]))
 
 
 def _other_pair(edges: np.ndarray, own: float, others: list[str], sources: _Sources) -> str | None:

@@ -45,10 +45,18 @@ def source_rows(manifest: Path) -> tuple[list[Row], list[str]]:
     paths = _Files(manifest).find(records, "ab")
     rows: dict[tuple[str, str], Row] = {}
     repeats = []
+    groups: dict[str, str] = {}
     for line, cells in records.items():
         pair_id = cells.get("pair") or single_row(*paths[line]).id
         split = usual_split(cells.get("split", ""))
-        row = Row(pair_id, cells.get("group", ""), split, *paths[line])
+        # A patient who is typed in two ways is still one patient.
+        group = cells.get("group", "")
+        row = Row(
+            pair_id,
+            groups.setdefault(" ".join(caseless(group).split()), group),
+            split,
+            *paths[line],
+        )
         if rows.setdefault((row.split, row.id), row) is not row:
             repeats.append(f"{row.id!r} (line {line})")
     if repeats:

@@ -2,7 +2,7 @@
 
 import filecmp
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,7 +52,8 @@ def build_dataset(
     if not options.fit:
         refuse_unequal([(volumes_a[row.id][0], volumes_b[row.id][0]) for row in rows])
     a, b = settle(volumes_a, "a", options), settle(volumes_b, "b", options)
-    if options.window is not None and not (a.windows or b.windows):
+    for_results = isinstance(options.window, Mapping) and set(options.window) == {"fused"}
+    if options.window is not None and not (a.windows or b.windows or for_results):
         raise InputError("A window was given, but it applies to neither source. Leave it out.")
 
     pairs = []

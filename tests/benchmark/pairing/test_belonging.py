@@ -118,7 +118,7 @@ def test_only_a_sample_is_decoded(check, monkeypatch):
     decoded, values = [], StoredImage.values
     monkeypatch.setattr(StoredImage, "values", lambda image: decoded.append(image) or values(image))
     check(fused)
-    assert len(set(decoded)) == 4 * 3
+    assert sum(image.path.parent.name != "fused" for image in decoded) == 4 * 2
 
 
 def test_one_result_file():

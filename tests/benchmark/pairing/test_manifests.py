@@ -74,6 +74,11 @@ def test_a_mistake_is_named(content, message, read):
         read(content)
 
 
+def test_a_group_typed_in_two_ways_is_one(read):
+    rows = read(CLEAN.replace("01,p", "01,case 7").replace("02,p", "02,Case\u00a07"))
+    assert [row[1] for row in rows] == ["case 7", "case 7"]
+
+
 def test_an_empty_column_is_no_column(read):
     assert [row[1] for row in read(CLEAN.replace(",p,", ",,"))] == ["01", "02"]
 

@@ -193,6 +193,13 @@ def test_one_folder_given_twice(tmp_path):
     ]
 
 
+def test_a_window_must_apply_to_something(tmp_path):
+    save_all(tmp_path, ["ir/1.png", "vi/1.png"])
+    assert read_dataset(tmp_path, ReadOptions(window={"fused": (40, 80)})).pairs
+    with pytest.raises(InputError, match="neither source"):
+        read_dataset(tmp_path, ReadOptions(window=(40, 80)))
+
+
 def test_each_sequence_is_a_group(tmp_path):
     frames = [("clip1", 1), ("clip1", 2), ("clip2", 1)]
     save_all(tmp_path, [f"{c}/{m}/{n}.png" for c, n in frames for m in ("infrared", "visible")])
