@@ -40,6 +40,15 @@ def test_leaderboard(compare, run):
     compare(lambda: leaderboard(run).render("markdown"), plain_plot, YARDSTICK)
 
 
+def test_leaderboard_of_3500_pairs(compare):
+    run = made_run(noisy_scores([f"method-{i}" for i in range(15)], 3500, METRICS))
+    compare(
+        lambda: leaderboard(run),
+        lambda: run.scores.pivot_table("value", "method", "metric"),
+        "the means alone, by pandas",
+    )
+
+
 def test_report_tables_and_statistics(compare, run):
     compare(lambda: tables_of(reports.compare(run), None, []), plain_plot, YARDSTICK)
 
