@@ -30,7 +30,8 @@ from fusionmetrics.images.resizing import crop, resize
 
 # A sampled pair is decoded once more, so the sample is kept to a small share of a large set.
 PAIRS_PER_SAMPLE = 20
-FEWEST_SAMPLES, MOST_SAMPLES = 4, 32
+MOST_SAMPLES = 32
+LARGE_PIXELS = 1_000_000
 # Slices of different heads are alike up to here. Such results are compared with more pairs.
 DOUBTFUL = 0.65
 MOST_SEARCHED = 200
@@ -91,7 +92,8 @@ def _refuse_numbers_from_zero(method: Results, first: Pair, last: Pair) -> None:
 
 def _sample(pairs: Sequence[Pair], images: dict[str, ImageRef]) -> list[Pair]:
     """Neighbours two by two, which shows a shifted numbering, and each odd kind of file."""
-    count = min(max(len(pairs) // PAIRS_PER_SAMPLE, FEWEST_SAMPLES), MOST_SAMPLES)
+    fewest = 2 if math.prod(pairs[0].a.size) > LARGE_PIXELS else 4
+    count = min(max(len(pairs) // PAIRS_PER_SAMPLE, fewest), MOST_SAMPLES)
     starts = [(2 * n + 1) * len(pairs) // count for n in range(count // 2)]
     spread = [pair for start in starts for pair in pairs[max(start - 1, 0) : start + 1]]
 
