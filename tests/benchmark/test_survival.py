@@ -11,7 +11,8 @@ import psutil
 import pytest
 from running import calls, make_pairs, picture, run, save, start, wait_until
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+if sys.platform == "win32":
+    pytest.skip("sends POSIX signals", allow_module_level=True)
 
 # It stalls on pair 3, without releasing the GIL, for as long as the file `stall` is there at first.
 STALLING = """
