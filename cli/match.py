@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fusionmetrics._support.names import pair_list
 from fusionmetrics.cli import options
 from fusionmetrics.errors import InputError
 
@@ -24,6 +25,9 @@ def match(
         ),
     ],
     split: options.Split = None,
+    common_pairs: Annotated[
+        bool, typer.Option("--common-pairs", help="Leave out the pairs that have no result.")
+    ] = False,
     trust_results: options.TrustResults = False,
     data_range: options.DataRangeText = None,
     window: options.WindowText = None,
@@ -38,6 +42,11 @@ def match(
     published = _parsed(values)
     reading = options.read_options(data_range, window, fit, max_pixels)
     dataset, results = open_results(a, b, fused, reading, split, trust_results)
+    if results.missing and not common_pairs:
+        raise InputError(
+            f"{fused} has no result for {pair_list(results.missing)}, so its mean is not the "
+            "published one. Add them, or give --common-pairs for the mean over the other pairs."
+        )
     warn_of([*dataset.notes, *results.notes])
     pairs = [pair for pair in dataset.pairs if pair.id in results.images]
     triples = ((pair.a.read(), pair.b.read(), results.images[pair.id].read()) for pair in pairs)

@@ -1,12 +1,14 @@
 """From pixels on 0..255 to the values of a profile's metrics."""
 
 import math
+import os
 
 import numpy as np
 
 from fusionmetrics.catalogue import Convention
 from fusionmetrics.colour_rules import COLOUR_RULES
-from fusionmetrics.images import LUMA, grey
+from fusionmetrics.images import LUMA, DataRange, Image, ImageLike, grey, load_images
+from fusionmetrics.images.likeness import check_result_file
 from fusionmetrics.numerics.triple import GreyImage, MemoryBudget, Sources, Triple, Undefined
 from fusionmetrics.profiles import Profile
 
@@ -57,6 +59,16 @@ class Evaluator:
         if channel is not None and pixels.ndim == 3:
             pixels = np.ascontiguousarray(pixels[..., channel])
         return grey(pixels, self._rule.weights or LUMA)
+
+
+def load_triple(
+    a: ImageLike, b: ImageLike, fused: ImageLike, data_range: DataRange, trust_results: bool
+) -> list[Image]:
+    """The three images, checked as `score` checks them."""
+    *sources, result = load_images({"a": a, "b": b, "fused": fused}, data_range)
+    if isinstance(fused, str | os.PathLike) and not trust_results:
+        check_result_file(fused, result, sources)
+    return [*sources, result]
 
 
 def require_size(chosen: Convention, triple: Triple) -> None:

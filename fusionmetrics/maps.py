@@ -6,8 +6,8 @@ import numpy as np
 
 from fusionmetrics import catalogue
 from fusionmetrics.errors import InputError
-from fusionmetrics.evaluation import require_size
-from fusionmetrics.images import DataRange, ImageLike, grey, load_image, load_images
+from fusionmetrics.evaluation import load_triple, require_size
+from fusionmetrics.images import DataRange, ImageLike, grey, load_image
 from fusionmetrics.numerics.triple import GreyImage, Sources, Triple, Undefined
 
 _OPACITY = 0.65
@@ -54,13 +54,19 @@ def mapped() -> list[str]:
 
 
 def quality_map(
-    metric: str, a: ImageLike, b: ImageLike, *, fused: ImageLike, data_range: DataRange = None
+    metric: str,
+    a: ImageLike,
+    b: ImageLike,
+    *,
+    fused: ImageLike,
+    data_range: DataRange = None,
+    trust_results: bool = False,
 ) -> QualityMap:
     """The per-pixel values behind a metric, on luma, from the kernel that gives its number."""
     chosen = catalogue.convention(metric)
     if chosen.variant or not chosen.metric.quality_map:
         raise InputError(f"{chosen.key} has no map. These have one: {', '.join(mapped())}.")
-    images = load_images({"a": a, "b": b, "fused": fused}, data_range)
+    images = load_triple(a, b, fused, data_range, trust_results)
     first, second, result = (GreyImage(grey(image.pixels)) for image in images)
     triple = Triple(Sources(first, second), result)
     try:

@@ -11,7 +11,8 @@ from fusionmetrics import catalogue
 from fusionmetrics.catalogue import Convention
 from fusionmetrics.colour_rules import COLOUR_RULES
 from fusionmetrics.errors import InputError
-from fusionmetrics.images import DataRange, Image, ImageLike, load_images, through_jpeg
+from fusionmetrics.evaluation import load_triple
+from fusionmetrics.images import DataRange, Image, ImageLike, through_jpeg
 from fusionmetrics.profiles import Profile, profiles
 from fusionmetrics.scoring import Scorer, check_counts, is_batch
 
@@ -67,16 +68,21 @@ def match(
     fused: ImageLike,
     published: Mapping[str, str | float],
     data_range: DataRange = None,
+    trust_results: bool = False,
 ) -> list[Finding]:
     """Try every variant, colour rule and JPEG round trip on each published value.
 
     Give values as text, such as {"psnr": "63.60"}, so that trailing zeros count as digits.
-    With lists or batches of images, the values are taken to be means.
+    With lists or batches of images, the values are taken to be means. A result file that is
+    plainly not of its sources is refused, unless `trust_results` is set.
     """
     firsts, seconds, results = (x if is_batch(x) else [x] for x in (a, b, fused))
     check_counts(a=firsts, b=seconds, fused=results)
-    roles = ({"a": x, "b": y, "fused": f} for x, y, f in zip(firsts, seconds, results, strict=True))
-    return match_images((load_images(images, data_range) for images in roles), published.items())
+    triples = (
+        load_triple(x, y, result, data_range, trust_results)
+        for x, y, result in zip(firsts, seconds, results, strict=True)
+    )
+    return match_images(triples, published.items())
 
 
 def match_images(

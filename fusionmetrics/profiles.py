@@ -127,7 +127,7 @@ def select(metrics: MetricNames | None = None, profile: str | Profile | None = N
         return profile
     chosen = _conventions(metrics, profile)
     name = profile.name if set(chosen) == set(profile.conventions) else "custom"
-    return replace(profile, name=name, conventions=chosen, description="")
+    return Profile(name, chosen, profile.colour, meanings=profile.meanings)
 
 
 def _profile(

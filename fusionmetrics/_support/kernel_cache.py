@@ -10,9 +10,13 @@ from numba.core.runtime import rtsys
 
 class KernelCache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # The base class first imports all that compiling needs, a tenth of a short command's time.
-        rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)
+        # The base class first imports all that compiling needs: over a third of the time that a
+        # new process takes to give one metric.
+        try:
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
+        except (AttributeError, OSError):  # a newer Numba, or a file that Windows has locked
+            return super().load_overload(sig, target_context)
 
     def save_overload(self, sig: Any, data: Any) -> None:
         from filelock import FileLock

@@ -59,10 +59,9 @@ def id_of(name: str) -> str | None:
 
 def meaning(name: str, meanings: Mapping[str, T]) -> T | None:
     """What a profile's `meanings` hold for a name, however it is spelt."""
-    own = id_of(name) or name
-    if own in meanings:
-        return meanings[own]
-    return next((meant for known, meant in meanings.items() if fold(known) == fold(own)), None)
+    if own := id_of(name):
+        return meanings.get(own)
+    return next((meant for known, meant in meanings.items() if fold(known) == fold(name)), None)
 
 
 def convention(key: str) -> Convention:

@@ -183,7 +183,8 @@ def _saliences(sources: Sources) -> np.ndarray:
 def _block_sums(values: np.ndarray, power: int) -> np.ndarray:
     """Σ values^power over each block, for a power of 2 or more."""
     out = np.zeros([-(-n // QCV_BLOCK) for n in values.shape])
-    _add_block_powers(values, power, *np.zeros((2, values.shape[1])), out)
+    terms, columns = np.zeros((2, values.shape[1]))
+    _add_block_powers(values, power, terms, columns, out)
     return out
 
 

@@ -124,8 +124,8 @@ def _filter_products(
     window_rows = columns - out.shape[2] + 1
     for layer in range(len(factors)):
         first, second = patches[factors[layer, 0]], patches[factors[layer, 1]]
-        source = first if factors[layer, 1] == ALONE else product
-        multiplied = len(first) if factors[layer, 1] == ALONE else 0
+        is_product = factors[layer, 1] > ALONE
+        source, multiplied = product if is_product else first, 0 if is_product else len(first)
         for i in range(out.shape[1]):
             needed = (i * row_step + window_rows) * columns
             for j in range(needed - multiplied):

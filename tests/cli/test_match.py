@@ -1,8 +1,10 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from command_line import call, refusal
 from PIL import Image
-from shared_files import SHARED, needs_shared
+from shared_files import SHARED, needs
 from triples import photographs
 
 import fusionmetrics as fm
@@ -26,6 +28,25 @@ def test_it_names_the_variant_or_says_that_none_fits(files):
     assert "ssim=7.5: no convention gives this" in out
 
 
+def test_a_mean_that_lacks_results_is_matched_only_on_request(tmp_path):
+    for folder, pixels in zip(("ir", "vi", "fused"), photographs(), strict=True):
+        (tmp_path / folder).mkdir()
+        for pair in "12" if folder == "fused" else "123":
+            Image.fromarray(pixels).save(tmp_path / folder / f"{pair}.png")
+    command = "match", tmp_path / "ir", tmp_path / "vi", tmp_path / "fused", "en=6"
+    assert "no result for pair 3" in refusal(*command)
+    assert "Means over 2 pairs" in call(*command, "--common-pairs").out
+
+
+def test_a_result_file_of_another_scene_is_neither_matched_nor_mapped(files):
+    a, b, fused = files
+    Image.fromarray(photographs(a="brick")[0]).save(fused)
+    for use in (partial(fm.match, published={"en": "6"}), partial(fm.quality_map, "qabf")):
+        with pytest.raises(fm.InputError, match="trust"):
+            use(a, b, fused=fused)
+        assert use(a, b, fused=fused, trust_results=True)
+
+
 def test_only_the_digits_typed_count():
     a, b, fused = photographs()
     exact = fm.en(fused)
@@ -47,7 +68,7 @@ def test_mistakes(files, value, message):
     assert message in refusal("match", *files, value)
 
 
-@needs_shared
+@needs("data/tno21", "reference/fused/tno21/ADF")
 def test_it_finds_the_jpeg_step_behind_the_grpafusion_papers_row():
     folder = SHARED / "data/tno21/IV_images"
     a, b = ([folder / f"{name}{n}.png" for n in range(1, 22)] for name in ("IR", "VIS"))
@@ -59,7 +80,7 @@ def test_it_finds_the_jpeg_step_behind_the_grpafusion_papers_row():
     ]
 
 
-@needs_shared
+@needs("data/vifb", "published/vifb")
 def test_it_finds_vifbs_colour_rule():
     a, b = (SHARED / f"data/vifb/input/{source}/carLight.jpg" for source in ("IR", "VI"))
     fused = SHARED / "published/vifb/fused/carLight_ADF.jpg"
