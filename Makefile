@@ -21,7 +21,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 docs: .venv/installed-dev
-	RENEW_DOCS=1 $(BIN)/pytest tests/docs/test_*_tables.py
+	RENEW_DOCS=1 $(BIN)/pytest tests/docs -k "_tables or tutorial"
 
 speed: .venv/installed-dev
 	$(BIN)/pip install --quiet --no-deps piq

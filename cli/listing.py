@@ -13,7 +13,9 @@ if TYPE_CHECKING:
 
 
 def list_(
-    what: Annotated[str, typer.Argument(metavar="metrics|profiles|methods|datasets")],
+    what: Annotated[
+        str, typer.Argument(metavar="metrics|profiles|methods|datasets", help="What to list.")
+    ],
     format: Annotated[
         str, typer.Option(metavar="NAME", help="table, csv, markdown, latex or html.")
     ] = "table",
@@ -50,7 +52,8 @@ def _methods() -> "Table":
     known = methods().values()
     rows = [(m.id, m.label, _state(m), _options(m)) for m in known]
     notes = [
-        "Give options as id[name=value,...]. All take output=plain, truncate, peak or stretch.",
+        "Give options as id[name=value,...].",
+        "Every method takes pad=N, and output=plain, truncate, peak or stretch.",
         *(f"{m.id}: {text}" for m in known for text in (m.note, m.missing_weights) if text),
     ]
     return Table(["Id", "Method", "State", "Options and defaults"], rows, notes)
@@ -65,7 +68,7 @@ def _options(method: "Method") -> str:
     return " ".join(
         name if default is None else f"{name}={default}"
         for name, default in defaults.items()
-        if (name, default) != ("output", "plain")
+        if (name, default) not in (("output", "plain"), ("pad", 1))
     )
 
 

@@ -1,11 +1,13 @@
 """The package as a user installs it, in a folder that has a `benchmark.py` and a `methods/`."""
 
+import shutil
 import subprocess
 import sys
 import sysconfig
 import tomllib
 import venv
 from importlib.metadata import distribution
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -51,12 +53,13 @@ def link_dependencies(folder):
 @pytest.mark.parametrize("source", [git_url, pytest.param(wheel, marks=pytest.mark.slow)])
 def test_the_last_commit_installs_and_runs_the_demo(source, tmp_path):
     environment = tmp_path / "environment"
-    venv.create(environment, symlinks=True)
-    (site_packages,) = environment.glob("lib/*/site-packages")
+    venv.create(environment, symlinks=sys.platform != "win32")
+    folders = sysconfig.get_paths("venv", vars={"base": environment, "platbase": environment})
+    site_packages, python = Path(folders["purelib"]), Path(folders["scripts"], "python")
     # The dependencies are borrowed, so that nothing is downloaded.
-    (site_packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (site_packages / "borrowed.pth").write_text(str(distribution("pip").locate_file("")))
     install = "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--ignore-installed"
-    output(environment / "bin/python", *install, source(tmp_path), cwd=tmp_path)
+    output(python, *install, source(tmp_path), cwd=tmp_path)
     installed = {path.name.split("-")[0] for path in site_packages.iterdir()}
     assert installed == {"borrowed.pth", "fusionmetrics"}
     (site_packages / "borrowed.pth").write_text(link_dependencies(tmp_path / "dependencies"))
@@ -65,9 +68,25 @@ def test_the_last_commit_installs_and_runs_the_demo(source, tmp_path):
     (work / "methods").mkdir(parents=True)
     for own in ("benchmark.py", "methods/__init__.py"):
         (work / own).write_text("raise SystemExit('the user\\'s own module was imported')\n")
-    verb = environment / "bin/python", "-m", "fusionmetrics"
+    verb = python, "-m", "fusionmetrics"
     table = output(*verb, "run", "--limit", "2", cwd=work)
     assert all(method in table for method in ("adf", "grpafusion", "lsist-cnn"))
     assert len(list(work.glob("runs/*/scores.csv"))) == 1
     output(*verb, "report", "runs/demo", "--metrics", "en,qabf,nabf", cwd=work)
     assert (work / "runs/demo/report.html").exists()
+
+
+def test_python_started_in_a_checkout_without_links_imports_every_folder(tmp_path):
+    """Git for Windows writes a symbolic link as a text file that holds its target."""
+    folders = ["methods", "benchmark", "reports", "cli"]
+    for name in ["fusionmetrics", *folders]:
+        left_out = shutil.ignore_patterns("__pycache__", *folders)
+        shutil.copytree(REPOSITORY / name, tmp_path / name, ignore=left_out)
+    for name in folders:
+        (tmp_path / "fusionmetrics" / name).write_text(f"../{name}")
+    imports = ", ".join(f"fusionmetrics.{name}" for name in folders)
+    code = f"import {imports}; print(fusionmetrics.benchmark.__file__)"
+    # Without `site`, an editable install cannot supply the folders in the checkout's place.
+    libraries = f"import sys; sys.path.append({str(distribution('numpy').locate_file(''))!r})"
+    found = output(sys.executable, "-S", "-c", f"{libraries}; {code}", cwd=tmp_path)
+    assert Path(found.strip()).samefile(tmp_path / "benchmark/__init__.py")

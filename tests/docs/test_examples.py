@@ -1,33 +1,39 @@
-"""Every example in the manual.
+"""The manual's examples and links.
 
-`python` and `sh` blocks run as written. `console` blocks are in test_long_examples.py.
+The `python` and `sh` blocks of a page run as written, in order, in one process. A block under
+`<!-- file: NAME -->` is saved as that file. `console` blocks are in test_long_examples.py.
 """
 
 import doctest
-import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from importlib import import_module
-from pathlib import Path
 
 import pytest
-from pages import PAGES, blocks
+from pages import PAGES, blocks, check_tables, files_of, text_of
 from shared_files import REPOSITORY
 
 from fusionmetrics.benchmark.datasets import open_dataset
 from fusionmetrics.images import write_image
 from fusionmetrics.methods import fuse
 
-SHELL = "import subprocess; subprocess.run(['bash', '-euo', 'pipefail', '-c', {!r}], check=True)"
+COMMAND = """
+try:
+    __import__("fusionmetrics.cli").cli.main({!r})
+except SystemExit as stop:
+    assert not stop.code, stop.code
+"""
 WITH_DOCTESTS = [
     ".".join(("fusionmetrics", *path.relative_to(REPOSITORY).with_suffix("").parts)).replace(
         "fusionmetrics.fusionmetrics", "fusionmetrics"
     )
     for folder in ("fusionmetrics", "methods", "benchmark", "reports", "cli")
     for path in sorted((REPOSITORY / folder).rglob("*.py"))
-    if ">>> " in path.read_text(encoding="utf-8")
+    # The metrics' own tests run theirs.
+    if ">>> " in path.read_text(encoding="utf-8") and path.parent.name != "metrics"
 ]
 
 
@@ -42,33 +48,58 @@ def users_files(tmp_path_factory):
         for (name, pixels), home in zip(images.items(), homes, strict=True):
             write_image(folder / f"{name}.png", pixels)
             write_image(folder / home / f"{pair.id}.png", pixels)
-    (folder / "mine.py").write_text("def blend(a, b):\n    return 0.6 * a + 0.4 * b\n")
     return folder
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python", "sh")])
+def as_python(commands):
+    """Only our own commands are allowed, since a reader may have any shell."""
+    lines = [shlex.split(line) for line in commands.splitlines()]
+    assert all(words[0] == "fusionmetrics" for words in lines)
+    return "".join(COMMAND.format(words[1:]) for words in lines)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python", "sh")])
 def test_the_examples_run(page, users_files, tmp_path):
     shutil.copytree(users_files, tmp_path, dirs_exist_ok=True)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    files = files_of(page)
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
     steps = [
-        code if kind == "python" else SHELL.format(code)
-        for kind, code in blocks(page, "python", "sh")
+        code if language == "python" else as_python(code)
+        for language, code in blocks(page, "python", "sh")
+        if code not in files.values()
     ]
-    done = subprocess.run(
-        [sys.executable, "-c", "\n".join(steps)],
-        cwd=tmp_path,
-        env=os.environ | {"PATH": path},
-        capture_output=True,
-        text=True,
-    )
+    command = sys.executable, "-X", "utf8", "-c", "\n".join(steps)
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr
+    if page == "docs/tutorial.md":
+        table = (tmp_path / "runs/tutorial/leaderboard.md").read_text(encoding="utf-8")
+        check_tables(page, {"leaderboard": table + "\n"})
+
+
+def prose_of(path):
+    return re.sub(r"```.*?```", "", path.read_text(encoding="utf-8"), flags=re.S)
+
+
+def anchors_of(path):
+    """As GitHub names the headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(path), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    text = (REPOSITORY / page).read_text(encoding="utf-8")
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+)", re.sub(r"```.*?```", "", text, flags=re.S))
-    assert [t for t in targets if not ((REPOSITORY / page).parent / t).exists()] == []
+    here = REPOSITORY / page
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose_of(here)):
+        target = here.parent / name if name else here
+        assert target.exists(), name
+        assert not anchor or anchor in anchors_of(target), f"{name}#{anchor}"
+
+
+def test_the_index_names_every_page():
+    index = text_of("docs/README.md")
+    pages = [page.removeprefix("docs/") for page in PAGES if re.match("docs/(?!results/)", page)]
+    assert [page for page in pages if f"]({page})" not in index] == ["README.md"]
 
 
 @pytest.mark.parametrize("module", WITH_DOCTESTS)

@@ -7,6 +7,7 @@ the project cannot run inside its tests, so what they name is checked.
 
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -17,20 +18,20 @@ import pytest
 from command_line import call
 from dask_cluster import local_cluster
 from formula_weights import checkpoint_for
-from pages import PAGES, blocks
+from pages import PAGES, blocks, files_of
 from pictures import save, scene
-from shared_files import REPOSITORY, needs_shared
+from shared_files import REPOSITORY, needs
 
 from fusionmetrics.benchmark import load_run
 
 SHORTENED = {
-    "run": ["--limit", "1", "--jobs", "1"],
+    "run": ["--limit", "1", "--jobs", "1", "--metrics", "en", "--no-controls"],
     "reproduce": ["--limit", "1", "--jobs", "1"],
     "train": ["--limit", "2", "--steps", "1", "--batch", "2"],
 }
 COMMANDS = sorted(
     {
-        tuple(shlex.split(line, comments=True))
+        tuple(shlex.split(line.removeprefix("python -m "), comments=True))
         for page in PAGES
         for _, code in blocks(page, "console")
         for line in re.findall(r"^ *\$ (?:\w+=\S+ )*(.*)", code.replace("\\\n", ""), re.M)
@@ -49,7 +50,7 @@ def test_no_program_is_overlooked():
     assert {command[0] for command in COMMANDS} == tested
 
 
-@needs_shared
+@needs("data/tno21", "data/roadscene", "data/harvard-ct-mri", "weights")
 @each_use_of("fusionmetrics")
 def test_our_commands_run(arguments, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -57,6 +58,7 @@ def test_our_commands_run(arguments, tmp_path, monkeypatch):
         save(tmp_path / f"{name}.png", scene(seed))
         for number, split in enumerate(["train", "train", "test"]):
             save(tmp_path / f"LLVIP/{source}/{split}/19000{number}.jpg", scene(seed + number))
+    (tmp_path / "mine.py").write_text(files_of("docs/tutorial.md")["mine.py"])
     if "RoadScene.pth" in " ".join(arguments):
         checkpoint_for("superfusion", tmp_path).rename("RoadScene.pth")
     arguments = ["LLVIP" if word.upper().endswith("/LLVIP") else word for word in arguments]
@@ -69,16 +71,17 @@ def test_our_commands_run(arguments, tmp_path, monkeypatch):
     assert out
 
 
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 @each_use_of("make")
 def test_make_has_the_target(arguments):
     assert subprocess.check_output(["make", "--dry-run", *arguments], cwd=REPOSITORY)
 
 
-@each_use_of("pytest")
-def test_the_named_tests_exist(arguments):
-    paths = [REPOSITORY / word for word in arguments if word.startswith("tests/")]
+def test_the_named_tests_and_scripts_exist():
+    words = {word.split("::")[0] for command in COMMANDS for word in command}
+    paths = [word for word in words if word.startswith(("tests/", "tools/"))]
     assert paths
-    assert all(path.exists() for path in paths)
+    assert [path for path in paths if not (REPOSITORY / path).exists()] == []
 
 
 @each_use_of("pip")
@@ -97,7 +100,7 @@ def test_dask_has_the_options(arguments):
 
 
 def test_the_slurm_script_runs_with_a_local_cluster_in_slurms_place(tmp_path, monkeypatch):
-    (block,) = (code for _, code in blocks("docs/cluster.md", "console") if "$ cat" in code)
+    (block,) = (code for _, code in blocks("docs/how-to/use-a-cluster.md", "console") if "$ cat" in code)
     script = re.sub(r"^\$.*", "", block, flags=re.M).replace("/shared/llvip", "demo")
     monkeypatch.chdir(tmp_path)
     with local_cluster(tmp_path, workers=1) as (address, _):
