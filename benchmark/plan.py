@@ -31,7 +31,9 @@ class Plan:
         }
         files = file_names(self.sources)
         self.pairs = {
-            pair.id: PairInfo(pair.group, f"{files[pair.id]}.png", digest(a.digest, b.digest))
+            pair.id: PairInfo(
+                pair.group, f"{files[pair.id]}.png", digest(a.digest, b.digest), list(pair.a.size)
+            )
             for pair, (a, b) in zip(dataset.pairs, self.sources.values(), strict=True)
         }
         (top,) = file_names([name]).values()

@@ -14,7 +14,9 @@ from fusionmetrics.errors import InputError
 from fusionmetrics.methods.options import REQUIRED
 from fusionmetrics.methods.registry import Method, method_named, method_of, name_of
 from fusionmetrics.methods.specs import parse_spec
+from fusionmetrics.methods.tasks import FusionTask, task_named
 from fusionmetrics.methods.torch_models import call_with_tensors
+from fusionmetrics.methods.weights import WeightFile
 
 if TYPE_CHECKING:
     from numpy import ndarray
@@ -40,15 +42,25 @@ class Choice:
         """Whether the step to whole levels rescales the result, which alone moves most scores."""
         return self.options["output"] in ("peak", "stretch")
 
-    @cached_property
-    def weights(self) -> Path | None:
-        """The weight file in use, fetched and verified if need be."""
+    def for_task(self, task: FusionTask | None) -> "Choice":
+        """With the method's options for that task, wherever none was given."""
+        options = self.method.options_by_task.get(task, {}) if task else {}
+        return replace(self, given={**options, **self.given}) if options else self
+
+    @property
+    def weight_file(self) -> WeightFile | Path | None:
+        """The file that the options select, which may not be on this machine yet."""
         declared, choose = self.method.weights, self.method.weights_for
         if declared is None:
             return None
-        file = self.given.get("weights") or (choose(self.options) if choose else declared)
+        return self.given.get("weights") or (choose(self.options) if choose else declared)
+
+    @cached_property
+    def weights(self) -> Path | None:
+        """The weight file in use, fetched and verified if need be."""
+        file = self.weight_file
         if not isinstance(file, Path):
-            return file.path()
+            return file.path() if file else None
         if not file.is_file():
             raise InputError(
                 f"The weights of {self.method.id} are missing: there is no file {file}. "
@@ -60,8 +72,8 @@ class Choice:
         """Make sure of the weights before any work starts, and return their file."""
         return self.weights
 
-    def fuse(self, a: "Image", b: "Image", *, own_range: bool = False) -> "ndarray":
-        """Fuse two loaded images of one size, to uint8, or uint16 if a source is deeper.
+    def fuse(self, *sources: "Image", own_range: bool = False) -> "ndarray":
+        """Fuse loaded images of one size, to uint8, or uint16 if a source is deeper.
 
         A uint16 result spans 0..65535. With `own_range` it keeps the range of integer sources
         instead, such as 0..4095.
@@ -82,7 +94,7 @@ class Choice:
                 return function(*images, **keywords)
 
         return fuse_images(
-            method, call, a, b, output=options["output"], pad=pad, own_range=own_range
+            method, call, sources, output=options["output"], pad=pad, own_range=own_range
         )
 
     def opened(self) -> AbstractContextManager[Callable[..., Any]]:
@@ -104,7 +116,8 @@ class Choice:
         """The record of this choice, as JSON values."""
         from fusionmetrics.methods.training.weight_record import facts_of
 
-        method, weights = self.method, self.weights
+        method, weights, file = self.method, self.weights, self.weight_file
+        of_file = file.trained_on if isinstance(file, WeightFile) else None
         return {
             "id": method.id,
             "title": method.label,
@@ -112,10 +125,11 @@ class Choice:
             "weights": weights and {"file": weights.name, "sha256": file_hash(weights)},
             **({"revision": method.revision} if method.builtin else {}),
             "control": method.control,
+            "stacks": method.stacks,
             "stretched": self.stretched,
             "colour": method.colour,
             "scale": method.scale,
-            "trained_on": list(method.trained_on),
+            "trained_on": list(method.trained_on if of_file is None else of_file),
             "parameters": method.parameters,
             "note": method.note,
             "citation": cited if isinstance(cited := method.citation, str) else cited.full_text(),
@@ -169,22 +183,29 @@ def fuse(
     method: str | Callable[..., Any] | Choice,
     a: Any,
     b: Any,
-    *,
+    *more: Any,
     data_range: Any = None,
+    task: str | None = None,
     **options: Any,
 ) -> "ndarray":
-    """Fuse source A (infrared, CT, PET or SPECT) with source B (visible or MRI).
+    """Fuse source A (infrared, CT, PET or SPECT) with source B (visible or MRI), or a stack.
 
     The sources are arrays, tensors, PIL images or paths, and `data_range` means what it does in
     `fusionmetrics.score`. The result has their size, and is in colour if one of them is. It is
     uint8 for 8-bit sources, uint16 on their own range for deeper ones, and uint16 on 0..65535
-    for floats. `options` are the method's; every method has `output`.
+    for floats. `options` are the method's; every method has `output`. A method that has weights
+    for each kind of fusion takes those for `task`, such as "medical".
     """
     from fusionmetrics.images import load_images
+    from fusionmetrics.images.roles import by_role
 
     choice = resolve(method, **options)
-    first, second = load_images({"a": a, "b": b}, data_range)
-    return choice.fuse(first, second, own_range=True)
+    if task and "task" in choice.method.options:  # A user's function may have a `task` of its own.
+        choice = resolve(choice, task=task)
+    elif task:
+        choice = choice.for_task(task_named(task))
+    sources = load_images(by_role([a, b, *more]), data_range)
+    return choice.fuse(*sources, own_range=True)
 
 
 def _method_in(in_file: FileFunction) -> Method:

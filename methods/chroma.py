@@ -11,21 +11,22 @@ _RED, _GREEN, _BLUE = (float(weight) for weight in LUMA)
 
 
 def with_chroma(luma: np.ndarray, top: int, colours: list[np.ndarray]) -> np.ndarray:
-    """Colour `luma`, whole levels on 0..top, from one or two H×W×3 sources on 0..255.
+    """Colour `luma`, whole levels on 0..top, from H×W×3 sources on 0..255.
 
-    Two sources' chroma is averaged by saturation. Where the colour would leave the gamut its
+    Several sources' chroma is averaged by saturation. Where the colour would leave the gamut its
     chroma is reduced, so that the result's luma is still `luma`.
     """
     result = np.empty((*luma.shape, 3), luma.dtype)
-    first, last = colours[0].reshape(-1, 3), colours[-1].reshape(-1, 3)
-    _add_chroma(luma.ravel(), float(top), first, last, len(colours) == 2, result.reshape(-1, 3))
+    stack = np.stack(colours).reshape(len(colours), -1, 3)
+    _add_chroma(luma.ravel(), float(top), stack, result.reshape(-1, 3))
     return result
 
 
 @kernel(inline=True)
-def _chroma(pixels: np.ndarray, index: int) -> tuple[float, float, float]:
+def _chroma(stack: np.ndarray, source: int, index: int) -> tuple[float, float, float]:
     """The three channels less their luma."""
-    red, green, blue = float(pixels[index, 0]), float(pixels[index, 1]), float(pixels[index, 2])
+    red, green = float(stack[source, index, 0]), float(stack[source, index, 1])
+    blue = float(stack[source, index, 2])
     luma = _RED * red + _GREEN * green + _BLUE * blue
     return red - luma, green - luma, blue - luma
 
@@ -38,22 +39,17 @@ def _saturation(red: float, blue: float) -> float:
 
 
 @kernel
-def _add_chroma(
-    luma: np.ndarray,
-    top: float,
-    first: np.ndarray,
-    second: np.ndarray,
-    both: bool,
-    result: np.ndarray,
-) -> None:
+def _add_chroma(luma: np.ndarray, top: float, stack: np.ndarray, result: np.ndarray) -> None:
     # Each channel moves by less than half a level in rounding, and so then does the luma.
     half = 0.5 - 1e-6
     for index in range(len(luma)):
-        red, green, blue = _chroma(first, index)
-        if both:
-            red_2, green_2, blue_2 = _chroma(second, index)
-            own, other = _saturation(red, blue), _saturation(red_2, blue_2)
-            share = other / max(own + other, 1e-9)
+        red, green, blue = _chroma(stack, 0, index)
+        total = _saturation(red, blue) if len(stack) > 1 else 0.0
+        for source in range(1, len(stack)):  # A running mean, weighted by saturation.
+            red_2, green_2, blue_2 = _chroma(stack, source, index)
+            saturation = _saturation(red_2, blue_2)
+            total += saturation
+            share = saturation / max(total, 1e-9)
             red += share * (red_2 - red)
             green += share * (green_2 - green)
             blue += share * (blue_2 - blue)

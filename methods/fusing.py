@@ -1,6 +1,6 @@
-"""From two loaded images, through a method's function, to an image of whole levels."""
+"""From loaded images, through a method's function, to an image of whole levels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from fusionmetrics.errors import InputError
 from fusionmetrics.images import Image, grey
 from fusionmetrics.methods.levels import to_levels
 from fusionmetrics.methods.options import Output
-from fusionmetrics.methods.registry import Method
+from fusionmetrics.methods.registry import Method, check_number_of_sources
 from fusionmetrics.methods.result_checks import check_scale, read_result
 
 # Float32 cannot hold k/255, so a mean of two levels falls either side of the half.
@@ -19,24 +19,24 @@ _SLACK = {"float32": 1e-4, "float64": 0}
 def fuse_images(
     method: Method,
     function: Callable[..., Any],
-    a: Image,
-    b: Image,
+    sources: Sequence[Image],
     *,
     output: Output,
     pad: int,
     own_range: bool,
 ) -> np.ndarray:
     """Call `function`, which is the method with its options, and round what it returns."""
-    height, width = a.size
+    check_number_of_sources(method.id, method.stacks, len(sources))
+    height, width = sources[0].size
     padded = height + -height % pad, width + -width % pad
-    _check_sizes(method, a, b, padded)
-    white = _white(a, b, own_range)
+    _check_sizes(method, sources, padded)
+    white = _white(sources, own_range)
     # Deep files that hold 8-bit pictures give the 8-bit result, so that they score the same.
-    top = 255 if a.pixels.dtype == b.pixels.dtype == np.uint8 else white
-    colours = [image.pixels for image in (a, b) if image.pixels.ndim == 3]
+    top = 255 if all(image.pixels.dtype == np.uint8 for image in sources) else white
+    colours = [image.pixels for image in sources if image.pixels.ndim == 3]
     makes_colour = method.colour is True
 
-    result = function(*(_argument(method, image, padded) for image in (a, b)))
+    result = function(*(_argument(method, image, padded) for image in sources))
     fused = read_result(method, result, padded, makes_colour and bool(colours))[:height, :width]
     if not np.isfinite(fused).all():
         raise InputError(
@@ -44,7 +44,7 @@ def fuse_images(
             f"{fused.size} values. Look for a division by zero in it, or for damaged weights."
         )
     if method.check_scale and output in ("plain", "truncate"):
-        check_scale(method, fused, a, b)
+        check_scale(method, fused, sources)
     levels = to_levels(fused, method.scale, output, top, _SLACK[method.dtype])
 
     if colours and levels.ndim == 2 and not makes_colour:
@@ -56,16 +56,18 @@ def fuse_images(
     return levels
 
 
-def _check_sizes(method: Method, a: Image, b: Image, padded: tuple[int, int]) -> None:
-    (height, width), other = a.pixels.shape[:2], b.pixels.shape[:2]
-    if (height, width) != other:
-        raise InputError(f"{a.name} and {b.name} differ in size. Register and crop them first.")
+def _check_sizes(method: Method, sources: Sequence[Image], padded: tuple[int, int]) -> None:
+    a = sources[0]
+    height, width = a.size
+    for b in sources:
+        if b.size != a.size:
+            raise InputError(f"{a.name} and {b.name} differ in size. Register and crop them first.")
     if min(padded) < method.min_size:
         raise InputError(
             f"{method.id} needs images of at least {method.min_size}×{method.min_size} pixels, "
             f"but {a.name} is {width}×{height}. Use larger images or another method."
         )
-    if needed := method.bytes_per_pixel * height * width:
+    if needed := method.bytes_per_pixel * height * width * len(sources) // 2:
         from psutil import virtual_memory
 
         if needed > (present := virtual_memory().total):
@@ -76,11 +78,11 @@ def _check_sizes(method: Method, a: Image, b: Image, padded: tuple[int, int]) ->
             )
 
 
-def _white(a: Image, b: Image, own_range: bool) -> int:
+def _white(sources: Sequence[Image], own_range: bool) -> int:
     """The result's highest level."""
     deep = [
         image
-        for image in (a, b)
+        for image in sources
         if np.dtype(image.dtype).kind == "f"
         or (np.dtype(image.dtype).itemsize > 1 and tuple(image.range) != (0, 255))
     ]

@@ -1,6 +1,6 @@
 """Which fusion methods exist: ours, those that users register, and those of entry points."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib import import_module
@@ -12,6 +12,7 @@ from fusionmetrics._support.names import fold, look_up
 from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.options import Option, Output, options_of
+from fusionmetrics.methods.tasks import FusionTask, task_named
 from fusionmetrics.methods.torch_models import count_parameters, is_model
 from fusionmetrics.methods.weights import WeightFile
 
@@ -25,7 +26,11 @@ class Method:
     """A fusion function and the facts about it.
 
     Attributes:
+        label: The name that papers print.
         revision: Of a built-in method. It changes only when the results do.
+        tasks: Those that it was made or shown for. With none, it suits all.
+        options_by_task: The options that a run gives it on a dataset of that task.
+        stacks: Whether it takes any number of sources, and not just two.
         scale: White, in what the function takes and returns.
         dtype: Of the arrays that it takes, which it may overwrite.
         tensors: Whether it takes N×C×H×W tensors in place of arrays.
@@ -37,8 +42,10 @@ class Method:
             the colour is put back.
         control: Whether it is a yardstick that takes no rank.
         min_size: The least height and width.
-        bytes_per_pixel: Its peak memory, if that is large and cannot be bounded by tiling.
+        bytes_per_pixel: Its peak memory on two sources, if tiling cannot bound that.
         trained_on: Datasets, as "name" or "name:split", that its weights have seen.
+        training_data: What it was trained on, in words.
+        licence: Of the authors' code and weights.
         weights: The default of its `weights` option.
         weights_for: Chooses that default from the options, if they have a say in it.
         parameters: How many numbers it has learned.
@@ -51,6 +58,9 @@ class Method:
     label: str
     citation: Citation | str = ""
     revision: int = 1
+    tasks: tuple[FusionTask, ...] = ()
+    options_by_task: Mapping[FusionTask, Mapping[str, Any]] = field(default_factory=dict)
+    stacks: bool = False
     scale: float = 1
     dtype: Literal["float32", "float64"] = "float32"
     tensors: bool = False
@@ -62,8 +72,10 @@ class Method:
     min_size: int = 1
     bytes_per_pixel: int = 0
     trained_on: tuple[str, ...] = ()
+    training_data: str = ""
+    licence: str = ""
     weights: WeightFile | Path | None = None
-    weights_for: Callable[[dict[str, Any]], Path] | None = None
+    weights_for: Callable[[dict[str, Any]], WeightFile | Path] | None = None
     parameters: int | None = None
     note: str = ""
     builtin: bool = False
@@ -74,6 +86,13 @@ class Method:
             function: Any = self.function
             call = function.forward if is_model(function) else function
             self.options.update(options_of(call, self.output, self.pad, self.weights is not None))
+
+    @property
+    def year(self) -> int | None:
+        return self.citation.year if isinstance(self.citation, Citation) else None
+
+    def suits(self, task: FusionTask) -> bool:
+        return not self.tasks or task in self.tasks
 
     @property
     def missing_weights(self) -> str | None:
@@ -91,8 +110,8 @@ _registered: dict[str, Method] = {}
 def declare(id: str, *, label: str, **facts: Any) -> Callable[[F], F]:
     """Declare a built-in method; `facts` are the attributes of `Method`.
 
-    The function takes two float64 arrays on 0..scale and returns unrounded floats, which many
-    published methods let overshoot. Its keyword-only parameters are its options.
+    The function takes a float64 array on 0..scale for each source, and returns unrounded floats,
+    which many published methods let overshoot. Its keyword-only parameters are its options.
     """
     facts.setdefault("dtype", "float64")
     facts.setdefault("check_scale", False)
@@ -112,6 +131,8 @@ def register(
     scale: float = 1,
     tensors: bool | None = None,
     pad: int = 1,
+    stacks: bool = False,
+    tasks: str | Iterable[str] = (),
     output: Output = "plain",
     trained_on: str | Iterable[str] = (),
     weights: str | Path | None = None,
@@ -129,8 +150,9 @@ def register(
 
     With `tensors=True`, which is the default for an `nn.Module`, it receives 1×C×H×W tensors on
     its device, and runs in evaluation mode and without gradients. `pad=16` pads the sides to a
-    multiple of 16, and crops the result again. `weights` names a file that the results depend
-    on. The other keywords are described in `Method`. Returns the function.
+    multiple of 16, and crops the result again. With `stacks=True` it receives as many images as
+    there are sources. `weights` names a file that the results depend on. The other keywords are
+    described in `Method`. Returns the function.
     """
     for argument in name_and_function:
         if isinstance(argument, str) and name is None:
@@ -156,6 +178,8 @@ def register(
             label or id,
             tensors=tensors,
             pad=pad,
+            stacks=stacks,
+            tasks=tuple(map(task_named, (tasks,) if isinstance(tasks, str) else tasks)),
             citation=citation,
             scale=scale,
             output=output,
@@ -180,6 +204,15 @@ def methods() -> dict[str, Method]:
     every = plugged_in | _registered | _built_ins()
     order = sorted(every, key=lambda id: (every[id].control, not every[id].builtin, id))
     return {id: every[id] for id in order}
+
+
+def check_number_of_sources(name: str, takes_stacks: bool, sources: int) -> None:
+    if sources > 2 and not takes_stacks:
+        able = [id for id, each in _built_ins().items() if each.stacks and not each.control]
+        raise InputError(
+            f"{name} fuses two sources, but this stack has {sources}. These methods fuse stacks: "
+            f"{', '.join(sorted(able))}. Register a method of your own with stacks=True."
+        )
 
 
 def control_ids() -> list[str]:

@@ -1,6 +1,7 @@
 """Checks of what a method's function returns."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ def read_result(method: Method, result: Any, size: tuple[int, int], in_colour: b
     return fused
 
 
-def check_scale(method: Method, fused: np.ndarray, a: Image, b: Image) -> None:
+def check_scale(method: Method, fused: np.ndarray, sources: Sequence[Image]) -> None:
     """Refuse a result that is plainly on another scale, and warn of one that will be clipped."""
     scale = method.scale
     low, high = float(fused.min()), float(fused.max())
@@ -56,8 +57,8 @@ def check_scale(method: Method, fused: np.ndarray, a: Image, b: Image) -> None:
     # A black picture from visible sources, unless it is made of their own darkest levels.
     too_dark = (
         0 < high * 255 / scale < 1.5
-        and max(a.pixels.max(), b.pixels.max()) > 16
-        and all(abs(high * 255 / scale - image.pixels.max()) > 1e-3 for image in (a, b))
+        and max(image.pixels.max() for image in sources) > 16
+        and all(abs(high * 255 / scale - image.pixels.max()) > 1e-3 for image in sources)
     )
     if too_wide or too_dark:
         raise InputError(

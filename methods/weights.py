@@ -24,6 +24,8 @@ class WeightFile:
     sha256: str | None = None
     git_blob: str | None = None
     terms: str
+    #: In place of the method's own `trained_on`, where its files differ in that.
+    trained_on: tuple[str, ...] | None = None
 
     @property
     def location(self) -> Path:

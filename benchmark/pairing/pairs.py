@@ -14,6 +14,7 @@ from fusionmetrics.images.levels import range_for
 from fusionmetrics.images.medical.windows import Window
 from fusionmetrics.images.resizing import FITS
 from fusionmetrics.images.stored import OpenedFile, StoredImage
+from fusionmetrics.methods.tasks import FusionTask
 
 
 @dataclass(frozen=True)
@@ -87,15 +88,26 @@ class ImageRef:
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """Two sources. Pairs of one `group`, such as a patient's slices, are not independent."""
+    """The sources of one scene: two, or a stack.
+
+    Pairs of one `group`, such as a patient's slices, are not independent.
+    """
 
     id: str
     group: str
     split: str
-    a: ImageRef
-    b: ImageRef
+    sources: tuple[ImageRef, ...]
     volume: str | None = None  # the name of the volume of which this is a slice
     slices: int = 1  # how many that volume has
+    truth: ImageRef | None = None
+
+    @property
+    def a(self) -> ImageRef:
+        return self.sources[0]
+
+    @property
+    def b(self) -> ImageRef:
+        return self.sources[1]
 
 
 @dataclass(frozen=True)
@@ -108,6 +120,11 @@ class Dataset:
     notes: tuple[str, ...] = ()
     settings: dict[str, Any] = field(default_factory=dict)
     known_ids: frozenset[str] = field(default=frozenset(), repr=False)  # those left out included
+    #: The name that papers print, such as "TNO", if it is not `name`.
+    title: str = ""
+    task: FusionTask | None = None
+    #: What the sources are, such as ("Infrared", "Visible"), if that is known.
+    source_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

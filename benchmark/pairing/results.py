@@ -89,7 +89,7 @@ def crop_alike(dataset: Dataset, found: Sequence[Results]) -> tuple[Dataset, lis
     for pair in dataset.pairs:
         images = [pair.a, *(r.images[pair.id] for r in found if pair.id in r.images)]
         size = sizes[pair.id] = min(i.size[0] for i in images), min(i.size[1] for i in images)
-        pairs.append(replace(pair, a=fitted(pair.a, "crop", size), b=fitted(pair.b, "crop", size)))
+        pairs.append(replace(pair, sources=tuple(fitted(it, "crop", size) for it in pair.sources)))
         if size != pair.a.size:
             newly_cut[pair.id] = pairs[-1].a
     cropped = []

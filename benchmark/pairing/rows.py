@@ -62,7 +62,9 @@ def build_dataset(
         volume = row.id if len(slices) > 1 else None
         for number, sources in enumerate(slices, 1):
             pair_id = slice_id(row.id, number) if volume else row.id
-            pair = Pair(pair_id, row.group or row.id, row.split, *sources, volume, len(slices))
+            pair = Pair(
+                pair_id, row.group or row.id, row.split, tuple(sources), volume, len(slices)
+            )
             pairs.append(_fit_sources(pair, options.fit))
     _refuse_repeats([pair.id for pair in pairs])
 
@@ -128,7 +130,7 @@ def _fit_sources(pair: Pair, fit: str | None) -> Pair:
         size = min(rows_a, rows_b), min(columns_a, columns_b)
     else:
         size = max(pair.a.size, pair.b.size, key=lambda size: size[0] * size[1])
-    return replace(pair, a=fitted(pair.a, fit, size), b=fitted(pair.b, fit, size))
+    return replace(pair, sources=tuple(fitted(it, fit, size) for it in pair.sources))
 
 
 def _check_sources_differ(rows: Sequence[Row]) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -20,10 +20,11 @@ from fusionmetrics.benchmark.storage.score_files import (
 )
 from fusionmetrics.catalogue import convention
 from fusionmetrics.errors import InputError
+from fusionmetrics.images.roles import by_role
 from fusionmetrics.profiles import Profile
 
 if TYPE_CHECKING:
-    from fusionmetrics.benchmark.pairing import Pair
+    from fusionmetrics.benchmark.pairing import ImageRef, Pair
     from fusionmetrics.images import Image
 
 FORMAT = "fusionmetrics run"
@@ -43,6 +44,8 @@ class MethodInfo:
     stretched: bool = False
     lossy: bool = False
     parameters: int | None = None
+    #: Multiply-accumulates of one call, by PyTorch's counter, on the run's first pair.
+    macs: int | None = None
     trained_on_these_pairs: bool = False
     note: str = ""
     options: dict[str, Any] = field(default_factory=dict)
@@ -64,8 +67,10 @@ class PairInfo(NamedTuple):
     group: str
     #: The name of its image in each method's folder.
     file: str
-    #: Hash of both sources.
+    #: Hash of the sources.
     digest: str
+    #: Rows and columns. Format 1 did not record them.
+    size: list[int] | None = None
 
 
 class Failure(NamedTuple):
@@ -84,6 +89,10 @@ class Run:
     fingerprint: str
     signature: str
     credit: str = ""
+    #: The dataset's name in papers, its kind of fusion, and what its sources are, where known.
+    title: str = ""
+    task: str | None = None
+    source_names: list[str] = field(default_factory=list)
     methods: dict[str, MethodInfo]
     metrics: dict[str, MetricInfo]
     pairs: dict[str, PairInfo]
@@ -92,6 +101,9 @@ class Run:
     #: The arguments of `run` that bear on the numbers.
     options: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
+    #: When and where it ran, such as "2027-01-31" and the processor. Format 1 did not record them.
+    date: str = ""
+    hardware: str = ""
     #: Columns dataset, method, pair, metric and value. An undefined value is NaN.
     scores: pd.DataFrame
     #: Columns dataset, method, pair and seconds. Folders of results have none.
@@ -117,13 +129,21 @@ class Run:
         """Where the fused image is. There is none if the method failed."""
         return self.folder / self.methods[method].folder / self.pairs[pair].file
 
-    def source(self, pair: str, role: Literal["a", "b"]) -> "Image | None":
-        """A source image, or None if the dataset has since moved or changed."""
-        found = self._sources.get(pair)
+    def sources(self, pair: str) -> "list[Image]":
+        """The source images, or none if the dataset has since moved or changed."""
         with suppress(InputError, OSError):
-            if found and digest(found.a.digest(), found.b.digest()) == self.pairs[pair].digest:
-                return getattr(found, role).read()
+            return [source.read() for source in self._unchanged_sources(pair)]
+        return []
+
+    def source(self, pair: str, role: str) -> "Image | None":
+        """One of `sources`, by its role: "a", "b", "c" and so on."""
+        with suppress(InputError, OSError, KeyError):
+            return by_role(self._unchanged_sources(pair))[role].read()
         return None
+
+    def _unchanged_sources(self, pair: str) -> "tuple[ImageRef, ...]":
+        found = self._sources[pair].sources if pair in self._sources else ()
+        return found if digest(*(it.digest() for it in found)) == self.pairs[pair].digest else ()
 
     @cached_property
     def _sources(self) -> "dict[str, Pair]":

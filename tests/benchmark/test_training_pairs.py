@@ -10,7 +10,7 @@ from fusionmetrics.errors import InputError
 def parted(splits, groups=None, **options):
     """The numbers of the training and the validation pairs."""
     pairs = [
-        Pair(str(i), str(groups[i] if groups else i), split, *[SimpleNamespace(read=i)] * 2)
+        Pair(str(i), str(groups[i] if groups else i), split, (SimpleNamespace(read=i),) * 2)
         for i, split in enumerate(splits)
     ]
     data = training_data(Dataset("mine", tuple(pairs)), **options)

@@ -100,7 +100,9 @@ def test_dask_has_the_options(arguments):
 
 
 def test_the_slurm_script_runs_with_a_local_cluster_in_slurms_place(tmp_path, monkeypatch):
-    (block,) = (code for _, code in blocks("docs/how-to/use-a-cluster.md", "console") if "$ cat" in code)
+    (block,) = (
+        code for _, code in blocks("docs/how-to/use-a-cluster.md", "console") if "$ cat" in code
+    )
     script = re.sub(r"^\$.*", "", block, flags=re.M).replace("/shared/llvip", "demo")
     monkeypatch.chdir(tmp_path)
     with local_cluster(tmp_path, workers=1) as (address, _):
