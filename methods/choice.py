@@ -40,7 +40,7 @@ class Choice:
     @property
     def stretched(self) -> bool:
         """Whether the step to whole levels rescales the result, which alone moves most scores."""
-        return self.options["output"] in ("peak", "stretch")
+        return self.options["output"] not in ("plain", "truncate")
 
     def for_task(self, task: FusionTask | None) -> "Choice":
         """With the method's options for that task, wherever none was given."""

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_ori
 
 from fusionmetrics.errors import InputError
 
-Output = Literal["plain", "truncate", "peak", "stretch"]
+Output = Literal["plain", "truncate", "peak", "stretch", "stretch-floor", "stretch-floor-eps"]
 REQUIRED = inspect.Parameter.empty
 
 _TRUTH = {"true": True, "yes": True, "on": True, "1": True}

@@ -26,13 +26,15 @@ class WeightFile:
     terms: str
     #: In place of the method's own `trained_on`, where its files differ in that.
     trained_on: tuple[str, ...] | None = None
+    #: Further files that the network needs. They are fetched with this one, into its folder.
+    companions: tuple["WeightFile", ...] = ()
 
     @property
     def location(self) -> Path:
         return cache_folder("weights") / self.folder / self.name
 
     def present(self) -> bool:
-        return self.location.is_file()
+        return self.location.is_file() and all(file.present() for file in self.companions)
 
     def remedy(self) -> str:
         """What to do while the file is absent."""
@@ -42,7 +44,9 @@ class WeightFile:
 
     def path(self) -> Path:
         """The verified file. The first use downloads it and shows its terms."""
-        was_present = self.present()
+        for file in self.companions:
+            file.path()
+        was_present = self.location.is_file()
         if self.url is None:
             if not was_present:
                 raise InputError(

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
+from torch.nn.utils import fuse_conv_bn_eval
 
 from fusionmetrics.errors import InputError
 
@@ -25,10 +26,16 @@ class Checkpoint:
     tensors: Mapping[str, Any]
 
     def fill(self, layer: Layer, prefix: str) -> Layer:
-        """Give `layer` the tensors `prefix.weight` and `prefix.bias`."""
-        for name, parameter in list(layer.named_parameters()):
-            setattr(layer, name, self.parameter(f"{prefix}.{name}", *parameter.shape))
-        return layer
+        """Give `layer` and the layers in it their tensors: `prefix.weight`, `prefix.0.bias`..."""
+        for name, tensor in layer.state_dict(keep_vars=True).items():
+            if tensor.is_floating_point():  # Batch normalisation also counts its batches.
+                tensor.data = self.parameter(f"{prefix}.{name}".lstrip("."), *tensor.shape).data
+        return layer.requires_grad_(False)
+
+    def fill_normalised(self, conv: nn.Conv2d, prefix: str, norm: str) -> nn.Conv2d:
+        """`conv` and then the stored batch normalisation `norm`, which make one convolution."""
+        normalisation = self.fill(nn.BatchNorm2d(conv.out_channels), norm)
+        return fuse_conv_bn_eval(self.fill(conv, prefix).eval(), normalisation.eval())
 
     def parameter(self, name: str, *shape: int) -> nn.Parameter:
         tensor = self.tensors.get(name)
