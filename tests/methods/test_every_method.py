@@ -65,7 +65,7 @@ def test_black_and_constant_pairs(method, choice, levels):
     fused = fuse(choice, *(np.full(SIZE, level, np.uint8) for level in levels), output="plain")
     assert fused.shape == SIZE
     # A network has biases, and nothing makes it leave a flat pair alone.
-    if not method.trained_on and method.id != "noisy-average":
+    if not method.parameters and method.id != "noisy-average":
         assert min(levels) <= fused[16, 18] <= max(levels)
         assert levels[0] != levels[1] or (fused == levels[0]).all()
 
@@ -109,7 +109,7 @@ def test_the_same_output_twice_whatever_the_layout_and_threads(method, choice, m
     monkeypatch.setenv("FUSIONMETRICS_THREADS", "1")
     difference = np.abs(fuse(choice, A, B) - 1.0 * first)
     # PyTorch may sum in another order on another number of threads.
-    assert difference.max() <= bool(method.trained_on)
+    assert difference.max() <= bool(method.parameters)
 
 
 def test_a_choice_is_recorded_and_travels(method, choice):

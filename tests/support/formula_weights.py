@@ -67,6 +67,9 @@ def checkpoint_for(method, folder):
     """A file in the authors' format, filled by the formula and written in `folder`."""
     if method == "dlf":
         return _write_matconvnet(folder / "vgg.mat")
+    if method == "sdnet":
+        filling(0, (67_091, 1), 288).astype("<f4").tofile(folder / "sdnet.data")
+        return folder / "sdnet.data"
     tensors = formula_tensors(method)
     if method == "u2fusion":
         np.concatenate([t.ravel() for t in tensors.values()], dtype="<f4").tofile(

@@ -1,0 +1,1 @@
+"""SDNet, as its authors' released program computes it."""

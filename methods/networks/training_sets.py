@@ -1,0 +1,15 @@
+"""The built-in datasets that draw on each public collection, for a method's `trained_on`.
+
+Authors seldom record which pairs of a collection they trained on, so all of them count.
+"""
+
+TNO = ("tno21", "cddfuse-tno")
+ROADSCENE = ("roadscene", "cddfuse-roadscene")
+WHOLE_BRAIN_ATLAS = (
+    "harvard-ct-mri",
+    "harvard-pet-mri",
+    "harvard-spect-mri",
+    "cddfuse-ct-mri",
+    "cddfuse-pet-mri",
+    "cddfuse-spect-mri",
+)
