@@ -7,7 +7,7 @@ from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_pytorch
 
 REACH = 8
-TILE = 256
+TILE = tiling.side_for(channels=64)
 
 
 class DenseFuse(nn.Module):

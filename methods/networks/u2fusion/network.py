@@ -9,7 +9,7 @@ from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorfl
 from fusionmetrics.methods.networks.layers import leaky, side_by_side, squash
 
 REACH = 10
-TILE = 320
+TILE = tiling.side_for(channels=264)
 
 # Inputs and outputs of each layer, in the order of the checkpoint.
 LAYERS = {

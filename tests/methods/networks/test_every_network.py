@@ -7,7 +7,6 @@ import torch
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import fuse, methods
-from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.winograd import Winograd
 
 NETWORKS = ["densefuse", "dlf", "fusiongan", "superfusion", "swinfusion", "u2fusion"]
@@ -53,7 +52,7 @@ def test_tiles_do_not_change_the_result(method, shape, tile, checkpoint, monkeyp
 
 @pytest.mark.parametrize("method", ["densefuse", "fusiongan", "superfusion", "u2fusion"])
 def test_the_declared_parameter_count(method, checkpoint):
-    network = runtime.load(module_of(method).build, checkpoint(method))
+    network = module_of(method).build(checkpoint(method))
     assert sum(tensor.numel() for tensor in network.parameters()) == methods()[method].parameters
 
 
