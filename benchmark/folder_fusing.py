@@ -70,12 +70,12 @@ def fuse_folders(
 
 
 def _fuse(choice: Choice, pairs: Sequence[Pair], keep: Callable[[Fused], None]) -> None:
-    def fuse(step: Step, a: Image, b: Image) -> tuple[np.ndarray, Making, dict[str, str]]:
-        return choice.fuse(a, b, own_range=True), Making([]), {}
+    def fuse(step: Step, sources: Sequence[Image]) -> tuple[np.ndarray, Making, dict[str, str]]:
+        return choice.fuse(*sources, own_range=True), Making([]), {}
 
     choice.prepare()
     step = Step(choice.label, control=choice.method.control)
-    tasks = [Task(pair.id, Input(pair.a), Input(pair.b), [step]) for pair in pairs]
+    tasks = [Task(pair.id, tuple(map(Input, pair.sources)), [step]) for pair in pairs]
     # Networks use every core themselves, and a user's function may not be safe in threads.
     parallel = choice.method.builtin and choice.method.weights is None
     remarks = Remarks()
@@ -115,7 +115,7 @@ def _protect_sources(
     targets: Iterable[Path], pairs: Sequence[Pair], given: Iterable[Path], files: WrittenFiles
 ) -> None:
     """Any file in a folder of sources that we did not write is one, if only of another split."""
-    in_use = {image.path.resolve() for pair in pairs for image in (pair.a, pair.b)}
+    in_use = {image.path.resolve() for pair in pairs for image in pair.sources}
     folders = [path.resolve() for path in given]
     for target in filter(Path.exists, targets):
         among_sources = any(map(target.resolve().is_relative_to, folders))

@@ -116,7 +116,7 @@ def score_folders(
     warn_of(notes)
     pairs = [pair for pair in dataset.pairs if pair.id in results.images]
     tasks = [
-        Task(pair.id, Input(pair.a), Input(pair.b), [_step(results, pair.id, chosen)])
+        Task(pair.id, tuple(map(Input, pair.sources)), [_step(results, pair.id, chosen)])
         for pair in pairs
     ]
     values, remarks = {}, Remarks()

@@ -29,9 +29,7 @@ class Inputs:
 
     @property
     def place(self) -> str:
-        """A built-in dataset's name, or else an absolute path."""
-        built_in = built_in_named(self._named)
-        return built_in.name if built_in else str(Path(self._named).expanduser().absolute())
+        return place_of(self._named)
 
     @property
     def _named(self) -> PathLike:
@@ -80,6 +78,12 @@ class Inputs:
         results = [(label, Path(folder)) for label, folder in record["results"]]
         reading = ReadOptions(**record["reading"])
         return cls(record["dataset"], record["split"], record["limit"], results, reading)
+
+
+def place_of(dataset: PathLike) -> str:
+    """A built-in dataset's name, or else an absolute path."""
+    built_in = built_in_named(dataset)
+    return built_in.name if built_in else str(Path(dataset).expanduser().absolute())
 
 
 def result_folders(given: ResultFolders | None) -> list[tuple[str | None, Path]]:

@@ -10,7 +10,7 @@ from fusionmetrics._support.hashes import content_digest, digest
 from fusionmetrics._support.progress import progress
 from fusionmetrics._support.threads import thread_count
 from fusionmetrics._support.written_files import WrittenFiles
-from fusionmetrics.benchmark import reuse
+from fusionmetrics.benchmark import probe, reuse
 from fusionmetrics.benchmark.plan import Plan
 from fusionmetrics.benchmark.rows import KeptRow, MethodRow
 from fusionmetrics.benchmark.storage.publishing import Publisher
@@ -51,7 +51,7 @@ class Pipeline:
         #: By label and pair, the hash of each image that is in its place and up to date.
         self.images: dict[str, dict[str, str]] = {label: {} for label in plan.rows}
         self.failures: dict[tuple[str, str], Failed] = {}
-        self._generations: dict[str, Generation] = {}
+        self.generations: dict[str, Generation] = {}
         for row in plan.rows.values():
             if isinstance(row, KeptRow):
                 self._keep(row)
@@ -89,8 +89,19 @@ class Pipeline:
             if row.is_users:
                 self._choose_generation(row, executor)
             lacking = self._gather_stored(row.label)
-            tasks = (self._task(pair, [Step(row.label)]) for pair in lacking)
+            first = next(iter(self.plan.pairs))
+            tasks = (self._task(pair, [Step(row.label, counted=pair == first)]) for pair in lacking)
             self._receive(executor.outcomes(tasks), f"Fusing with {row.label}", len(lacking))
+            if row.is_users and self.images[row.label]:
+                self._probe(row, executor)
+
+    def _probe(self, row: MethodRow, executor: Executor) -> None:
+        generation = self.generations[row.label]
+        if generation.probe is None:
+            outcomes = list(executor.outcomes([Task("", (), [Step(row.label, timed=False)])]))
+            sample = probe.sample_of(it.png) if isinstance(it := outcomes[0], Fused) else ""
+            self.generations[row.label] = generation = generation._replace(probe=sample)
+            self.store.save_generation(row.key, generation)
 
     def _choose_generation(self, row: MethodRow, executor: Executor) -> None:
         """Go on with the stored results of a user's method only if they are seen to hold."""
@@ -99,7 +110,7 @@ class Pipeline:
             return executor.outcomes(self._task(p, [Step(row.label, timed=False)]) for p in pairs)
 
         if not self.files.force and (generation := self.store.generation(row.key)):
-            self._generations[row.label] = generation
+            self.generations[row.label] = generation
             paths = {pair: self.files.find(self._key(row.label, pair)) for pair in self.plan.pairs}
             stored = {pair: self.files.folder / path for pair, path in paths.items() if path}
             if reuse.are_unchanged(generation.imported) and reuse.gives_the_same(
@@ -108,7 +119,7 @@ class Pipeline:
                 return
             if stored:
                 _log.warning(f"{row.label} has changed, so all its pairs are fused again.")
-        self._generations[row.label] = self.store.new_generation(row.key)
+        self.generations[row.label] = self.store.new_generation(row.key)
 
     def _gather_stored(self, label: str) -> list[str]:
         """Put a row's stored images in their places. Returns the pairs that have none."""
@@ -187,7 +198,7 @@ class Pipeline:
 
     def _store_image(self, fused: Fused) -> None:
         label, pair, row = fused.label, fused.pair, self.plan.rows[fused.label]
-        generation = self._generations.get(label)
+        generation = self.generations.get(label)
         if generation and isinstance(row, MethodRow):
             for file, now in fused.imported.items() - generation.imported.items():
                 if generation.imported.setdefault(file, now) != now:
@@ -202,11 +213,11 @@ class Pipeline:
         """Stands for all that decides an image."""
         row = self.plan.rows[label]
         maker = row.key if isinstance(row, MethodRow) else self.plan.results[label][pair].digest
-        generation = self._generations[label].id if label in self._generations else ""
+        generation = self.generations[label].id if label in self.generations else ""
         return self.plan.pairs[pair].digest + maker + generation
 
     def _task(self, pair: str, steps: list[Step]) -> Task:
-        return Task(pair, *self.plan.sources[pair], steps)
+        return Task(pair, self.plan.sources[pair], steps)
 
     def _file(self, label: str, pair: str) -> Path:
         return self.files.folder / self.plan.path(label, pair)

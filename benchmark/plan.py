@@ -22,8 +22,8 @@ class Plan:
     ) -> None:
         self.dataset, self.name, self.rows = dataset, name, rows
         self.profile, self.jpeg = profile, jpeg
-        hashed = thread_map(lambda pair: (_hashed(pair.a), _hashed(pair.b)), dataset.pairs)
-        self.sources = {pair.id: both for pair, both in zip(dataset.pairs, hashed, strict=True)}
+        hashed = thread_map(lambda pair: tuple(map(_hashed, pair.sources)), dataset.pairs)
+        self.sources = {pair.id: each for pair, each in zip(dataset.pairs, hashed, strict=True)}
         self.results = {
             label: dict(zip(row.images, thread_map(_hashed, row.images.values()), strict=True))
             for label, row in rows.items()
@@ -32,9 +32,12 @@ class Plan:
         files = file_names(self.sources)
         self.pairs = {
             pair.id: PairInfo(
-                pair.group, f"{files[pair.id]}.png", digest(a.digest, b.digest), list(pair.a.size)
+                pair.group,
+                f"{files[pair.id]}.png",
+                digest(*(source.digest for source in self.sources[pair.id])),
+                list(pair.a.size),
             )
-            for pair, (a, b) in zip(dataset.pairs, self.sources.values(), strict=True)
+            for pair in dataset.pairs
         }
         (top,) = file_names([name]).values()
         self.methods = {
@@ -98,6 +101,7 @@ class Plan:
             return row.run.methods[row.label]
         if isinstance(row, MethodRow):
             origin = dict(row.description.record)
+            origin["per_dataset"] = row.per_dataset
             shown = ("title", "control", "stretched", "parameters", "note", "options")
             return MethodInfo(
                 folder=folder,

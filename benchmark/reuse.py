@@ -27,7 +27,7 @@ def gives_the_same(
     same = bool(stored)
     for outcome in fuse_again(_samples(stored)):
         if isinstance(outcome, Fused):
-            same &= _look_alike(outcome.png, stored[outcome.pair].read_bytes())
+            same &= look_alike(outcome.png, stored[outcome.pair].read_bytes())
         same &= not isinstance(outcome, Failed)
     return same
 
@@ -43,9 +43,9 @@ def _samples(stored: Mapping[str, Path]) -> list[str]:
     return list(richest.values())
 
 
-def _look_alike(one_png: bytes, other_png: bytes) -> bool:
+def look_alike(one_png: bytes, other_png: bytes, share: float = SHARE_OFF_BY_ONE) -> bool:
     one, other = map(imagecodecs.png_decode, (one_png, other_png))
     if (one.shape, one.dtype) != (other.shape, other.dtype):
         return False
     difference = np.atleast_3d(np.abs(one.astype(np.int32) - other)).max(axis=2)
-    return bool(difference.max() <= 1 and difference.mean() <= SHARE_OFF_BY_ONE)
+    return bool(difference.max() <= 1 and difference.mean() <= share)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 from fusionmetrics._support.hashes import digest
+from fusionmetrics._support.names import fold
 from fusionmetrics._support.user_code import FileFunction, code_digest
-from fusionmetrics.benchmark.pairing import Results
+from fusionmetrics.benchmark.method_groups import GROUPS, members
+from fusionmetrics.benchmark.pairing import Dataset, Results
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.benchmark.workers.messages import Description, Job, description_of
 from fusionmetrics.benchmark.workers.packing import packed
@@ -17,10 +18,10 @@ from fusionmetrics.benchmark.workers.pool import Pool
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import Choice, methods, resolve, split_specs
 from fusionmetrics.methods.choice import FileSpec
-from fusionmetrics.methods.registry import control_ids
+from fusionmetrics.methods.registry import check_number_of_sources, control_ids
 
 Spec = str | Callable[..., Any] | Choice
-Specs = Spec | Iterable[Spec] | Mapping[str, Spec]
+Specs = Spec | Iterable["Spec | Asked"] | Mapping[str, Spec]
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class MethodRow:
     key: str
     #: Its workers, if one is running already.
     pool: Pool | None = None
+    per_dataset: bool = False
 
     @property
     def is_users(self) -> bool:
@@ -62,29 +64,27 @@ Row = MethodRow | Results | KeptRow
 class Asked:
     """A method as the user named it. A file is read, but runs only in a worker."""
 
-    method: Choice | FileSpec
+    #: A text is the name of a group.
+    method: Choice | FileSpec | str
     #: The key of a mapping of methods.
     label: str | None = None
     #: What was typed, which tells it from another function of the same name.
     text: str | None = None
-
-
-def default_methods() -> list[str]:
-    """Those that work offline, straight after installation."""
-    return [
-        method.id
-        for method in methods().values()
-        if method.builtin and not method.control and isinstance(method.weights, Path | None)
-    ]
+    #: Whether it was named for this dataset alone, so that its row may differ on others.
+    per_dataset: bool = False
 
 
 def read_specs(specs: Specs) -> list[Asked]:
     """Refuse at once a name or an option that is wrong."""
 
-    def asked(spec: Spec, label: str | None = None) -> Asked:
-        if isinstance(spec, str):
-            return Asked(FileSpec.read(spec) or resolve(spec), label, spec)
-        return Asked(resolve(spec), label)
+    def asked(spec: Spec | Asked, label: str | None = None) -> Asked:
+        if isinstance(spec, Asked):
+            return spec
+        if not isinstance(spec, str):
+            return Asked(resolve(spec), label)
+        if label is None and fold(spec) in GROUPS and spec not in methods():
+            return Asked(fold(spec))
+        return Asked(FileSpec.read(spec) or resolve(spec), label, spec)
 
     if isinstance(specs, Mapping):
         return [asked(spec, str(label)) for label, spec in specs.items()]
@@ -94,6 +94,23 @@ def read_specs(specs: Specs) -> list[Asked]:
         specs = [specs]
     given = list(specs)
     return [asked(spec) for index, spec in enumerate(given) if spec not in given[:index]]
+
+
+def for_dataset(asked: list[Asked], dataset: Dataset) -> list[Asked]:
+    """With each group's members in its place, and each method's options for the dataset's task."""
+    named = {each.label or each.method.label for each in asked if isinstance(each.method, Choice)}
+    found = []
+    for each in asked:
+        if isinstance(each.method, str):
+            group = members(each.method, dataset)
+            found += [Asked(choice) for choice in group if choice.label not in named]
+        elif isinstance(each.method, Choice):
+            method = each.method.method
+            check_number_of_sources(method.id, method.stacks, dataset.most_sources)
+            found.append(replace(each, method=each.method.for_task(dataset.task)))
+        else:
+            found.append(each)
+    return found
 
 
 def method_rows(asked: list[Asked], timeout: float | None, pools: ExitStack) -> list[MethodRow]:
@@ -108,6 +125,7 @@ def method_rows(asked: list[Asked], timeout: float | None, pools: ExitStack) -> 
         if isinstance(method, Choice):
             rows[index] = _row_of(method)
             continue
+        assert isinstance(method, FileSpec)
         content = packed(method, method.text).content
         pool = Pool(Job({"": content}, timeout=timeout, isolated=True))
         pools.callback(pool.close)
@@ -171,9 +189,8 @@ def _labelled(asked: list[Asked], rows: list[MethodRow]) -> list[MethodRow]:
             label = each.text or _numbered(label, [other.label for other in rows])
         # Two models of one class differ only in memory, so neither may take the other's images.
         in_memory = row.is_users and isinstance(each.method, Choice)
-        rows[index] = replace(
-            row, label=label, key=digest(row.key, label) if in_memory else row.key
-        )
+        key = digest(row.key, label) if in_memory else row.key
+        rows[index] = replace(row, label=label, key=key, per_dataset=each.per_dataset)
     return rows
 
 

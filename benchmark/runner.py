@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from numbers import Integral, Real
@@ -12,19 +12,29 @@ from typing import Any
 from fusionmetrics._support.file_names import file_names
 from fusionmetrics._support.names import distinct_names, name_list
 from fusionmetrics._support.written_files import writing_into
-from fusionmetrics.benchmark.inputs import Inputs, PathLike, ResultFolders, result_folders
+from fusionmetrics.benchmark.inputs import Inputs, PathLike, ResultFolders, place_of, result_folders
 from fusionmetrics.benchmark.leaderboard import leaderboard
+from fusionmetrics.benchmark.method_groups import default_methods
 from fusionmetrics.benchmark.pairing import ReadOptions, check_results_belong
 from fusionmetrics.benchmark.pipeline import Pipeline, Workers
 from fusionmetrics.benchmark.plan import Plan
 from fusionmetrics.benchmark.remarks import warn_of
-from fusionmetrics.benchmark.rows import Specs, default_methods, line_up, method_rows, read_specs
+from fusionmetrics.benchmark.rows import (
+    MethodRow,
+    Specs,
+    for_dataset,
+    line_up,
+    method_rows,
+    read_specs,
+)
 from fusionmetrics.benchmark.storage.publishing import check_folder, last_run
 from fusionmetrics.benchmark.storage.run_folder import FUSED, Run, read_record
 from fusionmetrics.benchmark.summary import summarise
 from fusionmetrics.benchmark.workers.messages import Failed
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import MAX_PIXELS, DataRange, Window
+from fusionmetrics.methods.registry import check_number_of_sources
+from fusionmetrics.methods.tasks import task_named
 from fusionmetrics.profiles import MetricNames, Profile, select
 
 _log = logging.getLogger("fusionmetrics")
@@ -43,6 +53,7 @@ def run(
     name: str | None = None,
     split: str | None = None,
     limit: int | None = None,
+    task: str | None = None,
     controls: bool = True,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -67,7 +78,11 @@ def run(
         choose its pairs, and `name` is what the tables call it.
     methods
         Ids such as "dwt[levels=3]", "file.py:function", or callables; as a mapping, by label.
-        With neither these nor `results`: every method that needs no download.
+        "classical" and "learned" stand for all of that kind that suit the dataset's task. With
+        neither these nor `results`: every method that needs no download.
+    task
+        The dataset's kind of fusion, such as "medical", if it does not say so itself. It also
+        chooses the weights of a method that has a file for each kind.
     results
         Folders of fused images, as `{label: folder}`. They are refused if they plainly show
         other scenes than their sources, unless `trust_results` is set.
@@ -100,9 +115,7 @@ def run(
     _check_numbers(jobs, timeout, jpeg)
     chosen = select(metrics, profile)
     folders = result_folders(results)
-    asked = read_specs(
-        ([] if folders or add else default_methods()) if methods is None else methods
-    )
+    asked = read_specs(() if methods is None else methods)
     inputs = Inputs(
         dataset, split, limit, folders, ReadOptions(data_range, window, fit, max_pixels)
     )
@@ -111,10 +124,14 @@ def run(
     kept = last_run(Path(out).expanduser().absolute()) if add and out is not None else None
     if kept:
         inputs, name = inputs.completed_from(kept.options), name or kept.dataset
-        jpeg = jpeg or kept.options.get("jpeg")
+        jpeg, task = jpeg or kept.options.get("jpeg"), task or kept.task
         chosen = chosen if metrics or profile else _profile_of(kept)
 
     pairs, found = inputs.open()
+    if task:
+        pairs = replace(pairs, task=task_named(task))
+    if methods is None and not (folders or add):
+        asked = read_specs(default_methods(pairs))
     if not trust_results:
         check_results_belong(pairs, found)
     name = name or pairs.name
@@ -123,7 +140,8 @@ def run(
     folder = Path(out).expanduser().absolute()
     check_folder(folder)
     with ExitStack() as pools:
-        rows = line_up(method_rows(asked, timeout, pools), found, controls, kept)
+        given = method_rows(for_dataset(asked, pairs), timeout, pools)
+        rows = line_up(given, found, controls, kept)
         plan = Plan(pairs, name, rows, chosen, jpeg and int(jpeg))
         _check_plan(plan, folder, kept)
         warn_of(plan.notes)
@@ -142,13 +160,15 @@ def run_datasets(
     datasets: Sequence[PathLike],
     methods: Specs | None = None,
     *,
+    methods_for: Mapping[PathLike, Specs] | None = None,
     out: PathLike = "runs",
     results: ResultFolders | None = None,
     **options: Any,
 ) -> list[Run]:
     """`run` on each dataset, into `out/NAME`. All of them are checked before any work.
 
-    A folder of `results` may hold a subfolder for each dataset, under its name.
+    `methods_for` gives further methods by dataset, for a row that has a model for each. A folder
+    of `results` may hold a subfolder for each dataset, under its name.
     """
     reading = ReadOptions(**{k: v for k, v in options.items() if k in vars(ReadOptions())})
     every = [Inputs(it, options.get("split"), options.get("limit"), [], reading) for it in datasets]
@@ -161,10 +181,11 @@ def run_datasets(
     folders = [Path(out).expanduser() / folder for folder in file_names(names).values()]
     for folder in folders:
         check_folder(folder)
+    asked = methods_by_place(list(opened), methods, methods_for or {})
     return [
         run(
             inputs.dataset,
-            methods,
+            asked[inputs.place],
             name=name,
             out=folder,
             results=[
@@ -175,6 +196,24 @@ def run_datasets(
         )
         for (inputs, _), name, folder in zip(opened.values(), names, folders, strict=True)
     ]
+
+
+def methods_by_place(
+    places: list[str], methods: Specs | None, methods_for: Mapping[PathLike, Specs]
+) -> dict[str, Specs | None]:
+    """For each dataset, the methods for all and then its own."""
+    if methods is None and not methods_for:
+        return dict.fromkeys(places)
+    for_all = read_specs(methods or ())
+    asked = {place: list(for_all) for place in places}
+    for dataset, specs in methods_for.items():
+        if (place := place_of(dataset)) not in asked:
+            raise InputError(
+                f"methods-for names {dataset}, which is not among the datasets. "
+                "Write it as you did for --dataset."
+            )
+        asked[place] += [replace(each, per_dataset=True) for each in read_specs(specs)]
+    return dict(asked)
 
 
 def _carry_out(
@@ -229,6 +268,10 @@ def _check_plan(plan: Plan, folder: Path, kept: Run | None) -> None:
             f"--add cannot keep the rows of {folder}: they were made on other pairs or images. "
             "Give the same --dataset, --split and --limit, or name every method without --add."
         )
+    for row in plan.rows.values():
+        if isinstance(row, MethodRow):
+            takes_stacks = row.description.record["stacks"]
+            check_number_of_sources(row.label, takes_stacks, plan.dataset.most_sources)
     # A run tidies its own `fused` folder, so it cannot also read from there.
     groups = [*plan.sources.values(), *(results.values() for results in plan.results.values())]
     fused = (folder / FUSED).resolve()

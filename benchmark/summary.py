@@ -1,7 +1,7 @@
 """From the store to a `Run`, in an order that does not depend on how the work went."""
 
 import platform
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -42,7 +42,10 @@ def summarise(done: Pipeline, options: Mapping[str, Any]) -> Run:
                 if undefined:
                     remarks.add_undefined(metrics[metric].label, undefined, label, pair)
                 yield plan.name, label, pair, metric, value
-        methods[label] = _as_observed(plan.methods[label], list(makings.values()), images)
+        generation = done.generations.get(label)
+        seen = {"images": digest(*images)} | ({"probe": generation.probe} if generation else {})
+        first = makings.get(next(iter(plan.pairs)), Making([]))
+        methods[label] = _as_observed(plan.methods[label], list(makings.values()), first, seen)
         seconds = {pair: making.seconds for pair, making in makings.items()}
         if isinstance(row := plan.rows[label], KeptRow):
             kept = row.run.times[row.run.times.method == label]
@@ -66,20 +69,30 @@ def summarise(done: Pipeline, options: Mapping[str, Any]) -> Run:
         notes=[*plan.notes, *remarks.sentences()],
         options=dict(options),
         versions=dict(_versions()),
+        date=max(method.date for method in methods.values()),
+        hardware=_distinct(method.hardware for method in methods.values()),
         scores=scores,
         times=frame(TIME_COLUMNS, times),
     )
 
 
-def _as_observed(declared: MethodInfo, makings: list[Making], images: list[str]) -> MethodInfo:
-    devices = sorted({making.device for making in makings} - {""})
+def _as_observed(
+    declared: MethodInfo, makings: list[Making], first: Making, seen: dict[str, Any]
+) -> MethodInfo:
     counted = max((making.parameters or 0 for making in makings), default=0)
     return replace(
         declared,
-        device=", ".join(devices) or declared.device,
+        device=_distinct(making.device for making in makings) or declared.device,
+        date=max((making.date for making in makings), default="") or declared.date,
+        hardware=_distinct(making.hardware for making in makings) or declared.hardware,
+        macs=first.macs or declared.macs,
         parameters=declared.parameters or counted or None,
-        origin=declared.origin | {"images": digest(*images)},
+        origin=declared.origin | seen,
     )
+
+
+def _distinct(names: Iterable[str]) -> str:
+    return ", ".join(sorted(set(names) - {""}))
 
 
 @cache

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from fusionmetrics._support.names import look_up
+from fusionmetrics.cli.options import Task
+from fusionmetrics.errors import InputError
 
 if TYPE_CHECKING:
     from fusionmetrics.methods import Method
@@ -19,10 +21,14 @@ def list_(
     format: Annotated[
         str, typer.Option(metavar="NAME", help="table, csv, markdown, latex or html.")
     ] = "table",
+    task: Task = None,
 ) -> None:
     """List the metrics, profiles, methods or datasets."""
     lists = {"metrics": _metrics, "profiles": _profiles, "methods": _methods, "datasets": _datasets}
-    sys.stdout.write(look_up(what, lists, "list")().render(format))
+    table = look_up(what, lists, "list")
+    if task and table is not _methods:
+        raise InputError("Only `list methods` takes --task.")
+    sys.stdout.write((_methods(task) if task else table()).render(format))
 
 
 def _metrics() -> "Table":
@@ -45,18 +51,23 @@ def _profiles() -> "Table":
     return Table(["Name", "Follows", "Colour", "Metrics"], rows, ["Choose one with --profile."])
 
 
-def _methods() -> "Table":
+def _methods(task: str | None = None) -> "Table":
     from fusionmetrics.methods import methods
+    from fusionmetrics.methods.tasks import task_named
     from fusionmetrics.tables import Table
 
-    known = methods().values()
-    rows = [(m.id, m.label, _state(m), _options(m)) for m in known]
+    known = [m for m in methods().values() if not task or m.suits(task_named(task))]
+    rows = [(m.id, m.label, str(m.year or ""), _tasks(m), _state(m), _options(m)) for m in known]
     notes = [
         "Give options as id[name=value,...].",
         "Every method takes pad=N, and output=plain, truncate, peak or stretch.",
         *(f"{m.id}: {text}" for m in known for text in (m.note, m.missing_weights) if text),
     ]
-    return Table(["Id", "Method", "State", "Options and defaults"], rows, notes)
+    return Table(["Id", "Method", "Year", "Tasks", "State", "Options and defaults"], rows, notes)
+
+
+def _tasks(method: "Method") -> str:
+    return " ".join(method.tasks or ["any"]) + ", stacks" * method.stacks
 
 
 def _state(method: "Method") -> str:

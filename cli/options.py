@@ -28,6 +28,13 @@ Split = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Such as train or all. The default is test, if it exists."),
 ]
+Task = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The kind of fusion: infrared-visible, medical, multi-focus or multi-exposure.",
+    ),
+]
 TrustResults = Annotated[
     bool,
     typer.Option("--trust-results", help="Go on though the results do not look like the sources."),

@@ -2,10 +2,11 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from fusionmetrics.cli.config import Config, where_written
 from fusionmetrics.cli.options import (
     DataRangeText,
     Fit,
@@ -14,13 +15,21 @@ from fusionmetrics.cli.options import (
     Metrics,
     Profile,
     Split,
+    Task,
     TrustResults,
     WindowText,
     read_options,
 )
+from fusionmetrics.errors import InputError
+
+if TYPE_CHECKING:
+    from fusionmetrics.benchmark.inputs import PathLike
+    from fusionmetrics.benchmark.rows import Asked
 
 
 def run(
+    context: typer.Context,
+    config: Config = None,
     dataset: Annotated[
         list[str] | None,
         typer.Option(
@@ -37,10 +46,18 @@ def run(
         list[str] | None,
         typer.Option(
             metavar="SPECS",
-            help="Such as adf,Label=dwt[levels=3],file.py:function. With neither this nor "
-            "--results: every method that needs no download.",
+            help="Such as adf,Label=dwt[levels=3],file.py:function, or the groups classical and "
+            "learned. With neither this nor --results: every method that needs no download.",
         ),
     ] = None,
+    methods_for: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="DATASET=SPECS",
+            help="Methods for one dataset alone, such as tno21=Ours=ir.py:fuse. Can be repeated.",
+        ),
+    ] = None,
+    task: Task = None,
     results: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=DIR", help="Fused images made elsewhere. Can be repeated."),
@@ -84,17 +101,28 @@ def run(
     Given again, the command does only the work that the run folder lacks.
     """
     from fusionmetrics import benchmark, reports
+    from fusionmetrics.benchmark.inputs import place_of, result_folders
     from fusionmetrics.benchmark.leaderboard import leaderboard
-    from fusionmetrics.methods import split_specs
+    from fusionmetrics.benchmark.runner import methods_by_place
+    from fusionmetrics.profiles import select
 
-    specs = [spec for text in methods for spec in split_specs(text)] if methods else None
+    with where_written(context, "dataset"):
+        places = [place_of(each) for each in dataset or ["demo"]]
+    with where_written(context, "methods"):
+        for_all = _read_methods(methods) if methods else None
+    with where_written(context, "methods_for"):
+        own = _read_methods_for(methods_for or [])
+    with where_written(context, "results"):
+        folders = [(label, folder.absolute()) for label, folder in result_folders(results)]
+    with where_written(context, "metrics"):  # A user's metric is named by its file.
+        chosen = select(metrics, profile) if metrics or profile else None
     settings: dict[str, Any] = dict(
         add=add,
         force=force,
         trust_results=trust_results,
-        results=results,
-        metrics=metrics,
-        profile=profile,
+        results=folders,
+        task=task,
+        profile=chosen,
         split=split,
         limit=limit,
         controls=controls,
@@ -105,12 +133,33 @@ def run(
         then=reports.draw_run_figures,
         **vars(read_options(data_range, window, fit, max_pixels)),
     )
-    if dataset and len(dataset) > 1:
-        runs = benchmark.run_datasets(dataset, specs, out=out or "runs", **settings)
+    if len(places) > 1 or (config and not out):
+        out = out or (config.parent if config else Path()) / "runs"
+        runs = benchmark.run_datasets(places, for_all, methods_for=own, out=out, **settings)
     else:
-        runs = [benchmark.run(dataset[0] if dataset else None, specs, out=out, **settings)]
+        (specs,) = methods_by_place(places, for_all, own).values()
+        runs = [benchmark.run(places[0] if dataset else None, specs, out=out, **settings)]
     print(*(leaderboard(finished).render() for finished in runs), sep="\n", end="", flush=True)
     for finished in runs:
         print(f"The run is in {finished.folder}", file=sys.stderr)
     if any(finished.failures for finished in runs):
         raise typer.Exit(1)
+
+
+def _read_methods(texts: list[str]) -> "list[Asked]":
+    from fusionmetrics.benchmark.rows import read_specs
+    from fusionmetrics.methods import split_specs
+
+    return read_specs(spec for text in texts for spec in split_specs(text))
+
+
+def _read_methods_for(texts: list[str]) -> "dict[PathLike, list[Asked]]":
+    from fusionmetrics.benchmark.inputs import place_of
+
+    found: dict[PathLike, list[Asked]] = {}
+    for text in texts:
+        dataset, _, specs = text.partition("=")
+        if not specs:
+            raise InputError(f"Cannot read methods-for {text}. Write DATASET=METHOD.")
+        found.setdefault(place_of(dataset), []).extend(_read_methods([specs]))
+    return found

@@ -1,7 +1,7 @@
 """A method with its options and its label: what `fuse` calls and a run records."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, chdir, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +31,8 @@ class Choice:
     label: str
     method: Method
     given: dict[str, Any] = field(default_factory=dict)
+    #: Those of the given options that the dataset's task chose, and not the user.
+    set_by_task: tuple[str, ...] = ()
 
     @property
     def options(self) -> dict[str, Any]:
@@ -45,7 +47,8 @@ class Choice:
     def for_task(self, task: FusionTask | None) -> "Choice":
         """With the method's options for that task, wherever none was given."""
         options = self.method.options_by_task.get(task, {}) if task else {}
-        return replace(self, given={**options, **self.given}) if options else self
+        added = tuple(name for name in options if name not in self.given)
+        return replace(self, given={**options, **self.given}, set_by_task=added) if added else self
 
     @property
     def weight_file(self) -> WeightFile | Path | None:
@@ -126,6 +129,7 @@ class Choice:
             **({"revision": method.revision} if method.builtin else {}),
             "control": method.control,
             "stacks": method.stacks,
+            "set_by_task": list(self.set_by_task),
             "stretched": self.stretched,
             "colour": method.colour,
             "scale": method.scale,
@@ -161,6 +165,8 @@ def resolve(spec: str | Callable[..., Any] | Choice | FileSpec, /, **options: An
     if isinstance(spec, str):
         spec = FileSpec.read(spec) or spec
     if isinstance(spec, Choice):
+        if not options:
+            return spec
         label, method, options = spec.label, spec.method, spec.given | options
     elif isinstance(spec, str):
         parsed = parse_spec(spec)
@@ -168,7 +174,9 @@ def resolve(spec: str | Callable[..., Any] | Choice | FileSpec, /, **options: An
         label = parsed.label or spec.strip()
     elif isinstance(spec, FileSpec):
         parsed = parse_spec(spec.text)
-        method, options = _method_in(spec.function), parsed.options | options
+        method = _method_in(spec.function)
+        with chdir(spec.function.file.first_folder()):
+            options = _paths_in(method, parsed.options) | options
         # A path makes a poor row label, so a file's function goes by its name.
         label = parsed.label or spec.text.strip().replace(parsed.method, method.id, 1)
     elif callable(spec):
@@ -215,6 +223,13 @@ def _method_in(in_file: FileFunction) -> Method:
         label = in_file.name if method.label == method.id else method.label
         method = replace(method, id=in_file.name, label=label)
     return replace(method, function=in_file)
+
+
+def _paths_in(method: Method, typed: dict[str, str]) -> dict[str, Any]:
+    """The options as they were typed, but with those that are paths made absolute."""
+    options = {name: look_up(name, method.options, f"{method.id} option") for name in typed}
+    values = {name: options[name].convert(text) for name, text in typed.items()}
+    return typed | {name: value for name, value in values.items() if isinstance(value, Path)}
 
 
 def _checked(method: Method, options: dict[str, Any]) -> dict[str, Any]:

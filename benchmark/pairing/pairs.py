@@ -126,6 +126,10 @@ class Dataset:
     #: What the sources are, such as ("Infrared", "Visible"), if that is known.
     source_names: tuple[str, ...] = ()
 
+    @property
+    def most_sources(self) -> int:
+        return max(len(pair.sources) for pair in self.pairs)
+
 
 @dataclass(frozen=True)
 class Results:

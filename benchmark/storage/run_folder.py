@@ -51,6 +51,9 @@ class MethodInfo:
     options: dict[str, Any] = field(default_factory=dict)
     #: Where it ran, such as "cpu" or a GPU's name. Empty for a folder of results.
     device: str = ""
+    #: When and on what its images were made, such as "2027-01-31". Format 1 did not record them.
+    date: str = ""
+    hardware: str = ""
     #: Its id, revision, citation and contract, and hashes of its weights and its images.
     origin: dict[str, Any] = field(default_factory=dict)
 
@@ -101,7 +104,7 @@ class Run:
     #: The arguments of `run` that bear on the numbers.
     options: dict[str, Any] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
-    #: When and where it ran, such as "2027-01-31" and the processor. Format 1 did not record them.
+    #: The latest date of its rows, and their hardware.
     date: str = ""
     hardware: str = ""
     #: Columns dataset, method, pair, metric and value. An undefined value is NaN.

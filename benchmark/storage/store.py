@@ -24,6 +24,8 @@ class Generation(NamedTuple):
     id: str
     #: The hash of each of the user's files that the method imported.
     imported: dict[str, str]
+    #: Its sample of the probe pair: empty if it failed there, and None until it has been tried.
+    probe: str | None = None
 
 
 class Store:

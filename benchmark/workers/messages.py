@@ -47,6 +47,8 @@ class Step(NamedTuple):
     send: bool = True
     #: Whether the method's time is wanted, which may cost a call to warm it up.
     timed: bool = True
+    #: Whether to count the method's multiply-accumulates, which costs another call.
+    counted: bool = False
     #: A control may equal a source, which is then worth no note.
     control: bool = False
 
@@ -56,9 +58,10 @@ class Task:
     """The steps on one pair, which share the work on its sources."""
 
     pair: str
-    a: Input
-    b: Input
+    #: With none, the pair is the one that `probe.py` draws.
+    sources: tuple[Input, ...]
     steps: list[Step]
+    truth: Input | None = None
 
 
 class Describe(NamedTuple):
@@ -95,6 +98,9 @@ class Making(NamedTuple):
     device: str = ""
     #: Of the PyTorch models that the method called.
     parameters: int | None = None
+    macs: int | None = None
+    date: str = ""
+    hardware: str = ""
 
 
 class Fused(NamedTuple):

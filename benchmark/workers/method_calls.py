@@ -4,7 +4,7 @@ import pickle
 import random
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -13,6 +13,7 @@ import numpy as np
 
 from fusionmetrics._support.user_code import FileFunction
 from fusionmetrics.benchmark.workers import observing
+from fusionmetrics.benchmark.workers.costs import count_macs
 from fusionmetrics.benchmark.workers.messages import (
     Calling,
     Description,
@@ -63,54 +64,63 @@ class MethodCalls:
             self._choices[name] = choice
         return self._choices[name]
 
-    def fuse(self, step: Step, a: Image, b: Image) -> tuple[np.ndarray, Making, dict[str, str]]:
+    def fuse(
+        self, step: Step, sources: Sequence[Image]
+    ) -> tuple[np.ndarray, Making, dict[str, str]]:
         """Imports, compiling and the loading of weights are kept out of the time."""
         choice = self._choice(step.label)
         if choice.method.builtin:
-            self._warm_up_on_a_crop(choice, a, b)
-            levels, seconds = self._call(choice, a, b)
+            self._warm_up_on_a_crop(choice, sources)
+            levels, seconds = self._call(choice, sources)
         else:
             with choice.opened():
-                levels, seconds = self._call_users(choice, a, b, step.timed)
+                levels, seconds = self._call_users(choice, sources, step.timed)
         device = observing.device_name()
-        return levels, Making([], seconds, device, self._parameters), dict(self._imported)
+        macs = self._count(choice, sources) if step.counted and "torch" in sys.modules else None
+        return levels, Making([], seconds, device, self._parameters, macs), dict(self._imported)
 
-    def _warm_up_on_a_crop(self, choice: Choice, a: Image, b: Image) -> None:
-        kind = (choice.label, *((image.pixels.dtype, image.pixels.ndim) for image in (a, b)))
+    def _count(self, choice: Choice, sources: Sequence[Image]) -> int | None:
+        from fusionmetrics.methods.networks import runtime
+
+        with runtime.counting():
+            return count_macs(lambda: self._call(choice, sources))
+
+    def _warm_up_on_a_crop(self, choice: Choice, sources: Sequence[Image]) -> None:
+        kind = (choice.label, *((image.pixels.dtype, image.pixels.ndim) for image in sources))
         if kind in self._warm:
             return
         self._warm.add(kind)
         side = max(_WARM_UP_SIDE, choice.method.min_size)
-        top, left = (max(0, (length - side) // 2) for length in a.size)
+        top, left = (max(0, (length - side) // 2) for length in sources[0].size)
         middle = np.s_[top : top + side, left : left + side]
         with suppress(InputError):  # The crop is too small for these options. The pair may not be.
-            choice.fuse(*(replace(image, pixels=image.pixels[middle].copy()) for image in (a, b)))
+            choice.fuse(*(replace(image, pixels=image.pixels[middle].copy()) for image in sources))
             self._reply(Devices(observing.free_gpus()))
 
     def _call_users(
-        self, choice: Choice, a: Image, b: Image, timed: bool
+        self, choice: Choice, sources: Sequence[Image], timed: bool
     ) -> tuple[np.ndarray, float]:
         """A user's method may take one size only, or compile for each, so it gets no crop."""
         _seed()
         if self._warm:
-            return self._call(choice, a, b)
+            return self._call(choice, sources)
         models: dict[int, Any] = {}
         with on_each_model(lambda model: models.setdefault(id(model), model)):
-            levels, seconds = self._call(choice, a, b)
+            levels, seconds = self._call(choice, sources)
         self._warm.add(choice.label)
         self._parameters = count_parameters(models.values()) or None
         self._reply(Devices(observing.free_gpus()))
         if timed and _REPEATED_SECONDS[0] < seconds < _REPEATED_SECONDS[1]:
             _seed()
-            return self._call(choice, a, b)
+            return self._call(choice, sources)
         return levels, seconds
 
-    def _call(self, choice: Choice, a: Image, b: Image) -> tuple[np.ndarray, float]:
+    def _call(self, choice: Choice, sources: Sequence[Image]) -> tuple[np.ndarray, float]:
         if self._job.timeout:
             self._reply(Calling())
         observing.synchronise()
         start = time.perf_counter()
-        levels = choice.fuse(a, b)
+        levels = choice.fuse(*sources)
         observing.synchronise()
         return levels, time.perf_counter() - start
 

@@ -1,8 +1,11 @@
 """What a method does inside its worker: which files it imports, and which device it takes."""
 
 import os
+import platform
+import re
 import sys
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +57,21 @@ def device_name() -> str:
     if used := gpus_in_use():
         return ", ".join(dict.fromkeys(map(sys.modules["torch"].cuda.get_device_name, used)))
     return "mps" if _uses_apple_gpu() else "cpu"
+
+
+def hardware() -> str:
+    """The processor, and the GPU if this process uses one. It holds no name of the machine."""
+    device = device_name()
+    return _processor() if device == "cpu" else f"{_processor()} with {device}"
+
+
+@cache
+def _processor() -> str:
+    # On Linux, `platform` knows only the architecture.
+    with suppress(OSError):
+        if named := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
+            return named[1].strip()
+    return platform.processor() or platform.machine()
 
 
 def synchronise() -> None:

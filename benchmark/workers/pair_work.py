@@ -1,7 +1,8 @@
 """Fusing and scoring one pair. Runs do this in workers, and `score` and `fuse` in threads."""
 
 import textwrap
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +10,8 @@ import imagecodecs
 import numpy as np
 
 from fusionmetrics._support.user_code import describe_error
+from fusionmetrics.benchmark.probe import probe_pair
+from fusionmetrics.benchmark.workers import observing
 from fusionmetrics.benchmark.workers.messages import (
     Failed,
     Fused,
@@ -29,7 +32,7 @@ from fusionmetrics.scoring import Scorer
 _REASON_LENGTH = 600
 
 #: Calls a row's method. Gives the image, how it was made, and the files that were imported.
-Fuse = Callable[[Step, Image, Image], tuple[np.ndarray, Making, dict[str, str]]]
+Fuse = Callable[[Step, Sequence[Image]], tuple[np.ndarray, Making, dict[str, str]]]
 
 
 class _BadInput(Exception):
@@ -64,7 +67,7 @@ class PairWork:
 
     def _take(self, step: Step) -> Iterator[Outcome]:
         self._warned()
-        a, b = self._sources
+        sources = self._sources
         making = Making([])
         imported: dict[str, str] = {}
         if step.result:
@@ -73,19 +76,21 @@ class PairWork:
             image = _as_image(imagecodecs.png_decode(step.png))
         else:
             assert self._fuse
-            levels, making, imported = self._fuse(step, a, b)
+            levels, making, imported = self._fuse(step, sources)
             image = _as_image(levels)
         notes = [*self._source_notes, *self._warned()]
-        notes += result_notes(image, (a, b), may_equal_source=step.control)
+        notes += result_notes(image, sources, may_equal_source=step.control)
         notes = list(dict.fromkeys(notes))
         if step.send:
             png = encode_image(_levels(image) if step.result else levels, ".png")
-            yield Fused(self._task.pair, step.label, png, making._replace(notes=notes), imported)
+            today, hardware = date.today().isoformat(), observing.hardware()
+            making = making._replace(notes=notes, date=today, hardware=hardware)
+            yield Fused(self._task.pair, step.label, png, making, imported)
         yield Scored(self._task.pair, step.label, self._score(step.metrics, image), notes)
 
     @cached_property
-    def _sources(self) -> tuple[Image, Image]:
-        images = _read(self._task.a), _read(self._task.b)
+    def _sources(self) -> tuple[Image, ...]:
+        images = tuple(map(_read, self._task.sources)) or probe_pair()
         self._source_notes = self._warned()
         return images
 

@@ -38,6 +38,7 @@ class UserFile:
     path: Path
     source: bytes = field(repr=False)
     reading: str = field(default_factory=lambda: uuid4().hex, repr=False)
+    read_from: Path = field(default_factory=Path.cwd, repr=False)
 
     @classmethod
     def read(cls, file: str | Path) -> "UserFile":
@@ -46,6 +47,10 @@ class UserFile:
         if not path.is_file():
             raise InputError(f"There is no file {file}. Check the path.")
         return cls(path, path.read_bytes())
+
+    def first_folder(self) -> Path:
+        """The working folder in which it starts. Another machine may lack the reader's."""
+        return self.read_from if self.read_from.is_dir() else Path.cwd()
 
     @contextmanager
     def opened(self) -> Iterator[ModuleType]:
@@ -109,12 +114,12 @@ class _Environment:
     Two repositories often each have a `model.py`, and so may the caller. Each sees only its own.
     """
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, working_folder: Path) -> None:
         self._own_module = f"_file_{file.stem}"
         self._modules: dict[str, ModuleType] = {}
-        self._working_folder = Path.cwd()
+        self._working_folder = working_folder
         script = getattr(sys.modules.get("__main__"), "__file__", None) or "none"
-        callers = {self._working_folder, Path(script).absolute().parent}
+        callers = {Path.cwd(), Path(script).absolute().parent}
         self._callers_folders = [p for p in sys.path if Path(p).absolute() in callers]
         self._path = [str(file.parent), *(p for p in sys.path if p not in self._callers_folders)]
         self._is_entered = False
@@ -155,7 +160,7 @@ class _Environment:
 
 @lru_cache(maxsize=64)
 def _environment_of(file: UserFile) -> _Environment:
-    return _Environment(file.path)
+    return _Environment(file.path, file.first_folder())
 
 
 def users_modules() -> dict[str, ModuleType]:

@@ -28,6 +28,7 @@ _NEIGHBOURS = ((0, 1, 1.0), (1, 0, 1.0), (1, 1, 0.5), (1, -1, 0.5))
         number=1,
         pages="203-209",
     ),
+    tasks=("infrared-visible",),
     scale=255,
 )
 def adf(a: np.ndarray, b: np.ndarray) -> np.ndarray:

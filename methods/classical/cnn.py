@@ -18,6 +18,7 @@ _MATCH_THRESHOLD = 0.6
 
 @declare(
     "cnn",
+    tasks=("infrared-visible", "medical"),
     label="CNN",
     citation=Citation(
         "Liu, Y. and Chen, X. and Cheng, J. and Peng, H. and Wang, Z.",

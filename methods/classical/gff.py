@@ -4,6 +4,7 @@ import numpy as np
 
 from fusionmetrics._support.threads import thread_map
 from fusionmetrics.citations import Citation
+from fusionmetrics.images import grey
 from fusionmetrics.methods.levels import to_levels
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.transforms.guided import guided_filter
@@ -26,19 +27,40 @@ _TINY = 1e-12
         number=7,
         pages="2864-2875",
     ),
+    options_by_task={"multi-focus": {"rgb": True}, "multi-exposure": {"rgb": True}},
+    stacks=True,
+    colour="as-given",
     scale=255,
 )
-def gff(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Base and detail layers, each weighted by a guided-filtered map of the more salient source."""
-    base_a, base_b = (correlate(image, _BASE_WINDOW, "replicate") for image in (a, b))
-    detail_a, detail_b = a - base_a, b - base_b
-    saliency_a, saliency_b = thread_map(_saliency, (a, b))
-    prefer_a = saliency_a >= saliency_b
-    base_weight = _weight_of_a(a, b, prefer_a, radius=45, eps=0.3)
-    detail_weight = _weight_of_a(a, b, prefer_a, radius=7, eps=1e-6)
-    base = base_b + base_weight * (base_a - base_b)
-    detail = detail_b + detail_weight * (detail_a - detail_b)
-    return base + detail
+def gff(*sources: np.ndarray, rgb: bool = False) -> np.ndarray:
+    """Base and detail layers, each weighted by a guided-filtered map of the most salient source.
+
+    Of two sources it fuses the luma. With `rgb`, and for a stack, it fuses each colour channel.
+    """
+    lumas = [_luma(source) for source in sources]
+    most_salient = np.argmax(thread_map(_saliency, lumas), axis=0)
+    base_weights = _weights(lumas, most_salient, radius=45, eps=0.3)
+    detail_weights = _weights(lumas, most_salient, radius=7, eps=1e-6)
+
+    def blend(images: list[np.ndarray]) -> np.ndarray:
+        fused = np.zeros(most_salient.shape)
+        for index, image in enumerate(images):
+            base = correlate(image, _BASE_WINDOW, "replicate")
+            fused += base_weights[index] * base + detail_weights[index] * (image - base)
+        return fused
+
+    if (rgb or len(sources) > 2) and any(source.ndim == 3 for source in sources):
+        channels = [[it if it.ndim == 2 else it[..., c] for it in sources] for c in range(3)]
+        return np.dstack(thread_map(blend, channels))
+    return blend(lumas)
+
+
+def _luma(source: np.ndarray) -> np.ndarray:
+    """That of 8-bit colour is rounded, as in the authors' program."""
+    if source.ndim == 2:
+        return source
+    levels = source.astype(np.uint8)
+    return grey(levels if np.array_equal(levels, source) else source).astype(np.float64)
 
 
 def _saliency(image: np.ndarray) -> np.ndarray:
@@ -49,15 +71,16 @@ def _saliency(image: np.ndarray) -> np.ndarray:
     return correlate(np.abs(laplacian), gaussian(11, 5), "replicate")
 
 
-def _weight_of_a(
-    a: np.ndarray, b: np.ndarray, prefer_a: np.ndarray, radius: int, eps: float
-) -> np.ndarray:
-    """A's share of the two decision maps, each filtered with its own source as the guide."""
+def _weights(
+    guides: list[np.ndarray], chosen: np.ndarray, radius: int, eps: float
+) -> list[np.ndarray]:
+    """Each source's share of the decision maps, which are filtered with their own sources."""
 
-    def refine(source_and_map: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
-        weight = guided_filter(*source_and_map, radius, eps * 255**2)
+    def refine(index: int) -> np.ndarray:
+        weight = guided_filter(guides[index], chosen == index, radius, eps * 255**2)
         # The authors' program, though not their paper, stores each weight in 8 bits.
         return to_levels(weight, 1, "plain") + 255 * _TINY
 
-    weight_a, weight_b = thread_map(refine, [(a, prefer_a), (b, ~prefer_a)])
-    return weight_a / (weight_a + weight_b)
+    weights = thread_map(refine, range(len(guides)))
+    total = sum(weights)
+    return [weight / total for weight in weights]

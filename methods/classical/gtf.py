@@ -19,6 +19,7 @@ _RESIDUAL_SHARE = 1 / 5
 
 @declare(
     "gtf",
+    tasks=("infrared-visible",),
     label="GTF",
     citation=Citation(
         "Ma, J. and Chen, C. and Li, C. and Huang, J.",

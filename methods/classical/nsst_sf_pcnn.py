@@ -23,6 +23,7 @@ _TRICKLE = np.float32(1e-20)
 
 @declare(
     "nsst-sf-pcnn",
+    tasks=("medical",),
     label="NSST-SF-PCNN",
     citation=Citation(
         "Qu, X.-B. and Yan, J.-W. and Xiao, H.-Z. and Zhu, Z.-Q.",

@@ -14,7 +14,8 @@ from running import make_pairs, picture, run, save
 import fusionmetrics as fm
 from fusionmetrics import benchmark
 from fusionmetrics.benchmark import load_run
-from fusionmetrics.benchmark.rows import default_methods
+from fusionmetrics.benchmark.datasets import open_dataset
+from fusionmetrics.benchmark.method_groups import default_methods
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.images import through_jpeg
 from fusionmetrics.methods import resolve
@@ -60,12 +61,16 @@ def test_the_folder_holds_the_scores_of_its_stored_images(data, out):
     assert len(finished.times) == 6 * 3
     assert finished.methods["dwt"].device == "cpu"
     assert (out / "leaderboard.csv").read_bytes().startswith(codecs.BOM_UTF8)
-    assert not [it for it in psutil.Process().children() if "workers.child" in str(it.cmdline())]
+    alive = [it for it in psutil.Process().children() if it.status() != psutil.STATUS_ZOMBIE]
+    assert not [it for it in alive if "workers.child" in str(it.cmdline())]
 
 
 def test_the_default_methods_need_no_download():
     baselines = {"adf", "msvd", "dwt", "dct", "lp", "gff", "gtf", "nsst-sf-pcnn"}
-    assert set(default_methods()) == baselines | {"grpafusion", "lsist-cnn"}
+    assert {each.label for each in default_methods(open_dataset("demo"))} == baselines | {
+        "grpafusion",
+        "lsist-cnn",
+    }
 
 
 def test_scores_do_not_depend_on_the_job_count_even_for_a_random_method(data, tmp_path):

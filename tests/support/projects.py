@@ -17,6 +17,10 @@ def blend(a, b, gain=1.0):
 """
 
 
+# The first pixel of the pair that a run draws itself.
+PROBE = "255"
+
+
 class Project:
     def __init__(self, folder):
         self.folder, self.out, self.data = folder, folder / "out", make_pairs(folder / "data")
@@ -35,7 +39,7 @@ class Project:
         file = self.folder / "calls.log"
         pairs = file.read_text().split() if file.exists() else []
         file.unlink(missing_ok=True)
-        return list(map(int, pairs))
+        return [int(pair) for pair in pairs if pair != PROBE]
 
     def calls(self):
         return set(self.log())
