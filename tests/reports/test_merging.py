@@ -7,6 +7,7 @@ from made_runs import made_run, saved
 from fusionmetrics import benchmark, reports
 from fusionmetrics.benchmark.storage.run_folder import MetricInfo
 from fusionmetrics.errors import InputError
+from fusionmetrics.reports.merging import merge_by_dataset, stored_at
 from fusionmetrics.version import VERSION
 
 OLD_RUN = Path(__file__).parents[1] / "benchmark/run_format_1"
@@ -43,14 +44,13 @@ def changed_image(run):
             only("other", signature="profile:custom|colour:channels|range:0..255"),
             "signatures differ: only the first has colour:luma; .* second has colour:channels",
         ),
-        (made_run({"en": {"other": [1, 2]}}), "only the first has nabf"),
         (
-            replace(only("other"), metrics={k: MetricInfo(k, "higher", "edited") for k in SCORES}),
-            r"the revision of en \(1 and edited\), nabf",
+            made_run({"sd": {"other": [1, 2]}}),
+            "no metric is shared.*not scored for other: EN, NABF",
         ),
         (
-            replace(only("other"), metrics={k: MetricInfo(k, "higher") for k in SCORES}),
-            r"the direction of nabf \(lower and higher\)",
+            replace(only("other"), metrics={k: MetricInfo(k, "higher", "edited") for k in SCORES}),
+            r"the revision differs between runs \(1 and edited\): en, nabf",
         ),
         (made_run({k: {"full": [0, 0]} for k in SCORES}), "both have a method 'full'"),
     ],
@@ -132,3 +132,129 @@ def test_one_folder_whose_images_have_changed_is_refused(tmp_path, spelling):
     runs = [called_test(tmp_path / "test", "one"), called_test(tmp_path / spelling, "two", "b")]
     with pytest.raises(InputError, match="fingerprints differ"):
         reports.compare_datasets(runs)
+
+
+def merged(*runs, **choices):
+    (run,) = merge_by_dataset(runs, **choices)
+    return run
+
+
+def values(run):
+    return {(m, p, k): value for _, m, p, k, value in run.scores.itertuples(index=False)}
+
+
+def test_runs_merge_on_the_metrics_that_they_share():
+    signed = "profile:{}|metrics:{}|colour:luma|fusionmetrics:{}".format
+    old = made_run({"en": {"old": [1]}, "ag": {"old": [2]}}, signature=signed("p", "en,ag", 1))
+    new = made_run(
+        {"ag:central": {"new": [4]}, "en": {"new": [3]}}, signature=signed("q", "ag:central,en", 2)
+    )
+    run = merged(old, new)
+    assert values(run) == {("old", "01", "en"): 1, ("new", "01", "en"): 3}
+    assert run.signature == signed("custom", "en", "1,2")
+    assert run.notes == [
+        "Left out, as not scored for new: AG.",
+        "Left out, as not scored for old: AG:CENTRAL.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("nabf", "why"),
+    [
+        (MetricInfo("NABF", "lower", "2"), "revision differs between runs (1 and 2)"),
+        (MetricInfo("NABF", "higher"), "direction differs between runs (lower and higher)"),
+    ],
+)
+def test_a_metric_that_has_changed_is_left_out(nabf, why):
+    new = only("other")
+    run = merged(only("full"), replace(new, metrics=new.metrics | {"nabf": nabf}))
+    assert set(run.scores["metric"]) == set(run.metrics) == {"en"}
+    assert run.notes == [f"Left out, as the {why}: NABF."]
+
+
+def test_scores_against_another_ground_truth_are_left_out():
+    def against(truth):
+        run = made_run({"en": {truth: [1]}, "psnr:truth": {truth: [2]}})
+        return replace(run, pairs={"01": run.pairs["01"]._replace(truth=truth)})
+
+    assert list(merged(against("one"), against("two")).metrics) == ["en"]
+
+
+def test_common_pairs_are_those_with_the_same_images_in_every_run():
+    one = made_run({"en": {"a": [1, 2, 3]}}, pairs=["01", "02", "03"])
+    other = changed_image(made_run({"en": {"b": [4, 5, 6]}}, pairs=["01", "02", "04"]))
+    with pytest.raises(InputError, match="Add --common-pairs"):
+        merged(one, other)
+    run = merged(one, other, common_pairs=True)
+    assert values(run) == {("a", "01", "en"): 1, ("b", "01", "en"): 4}
+    assert set(run.times["pair"]) == set(run.pairs) == {"01"}
+    assert run.notes == [
+        "Left out of every row, as the images, or how they were read, differ between runs: "
+        "pair 02.",
+        "Left out of every row, as not in every run: 2 pairs (03, 04).",
+    ]
+    with pytest.raises(InputError, match="No pair is the same"):
+        merged(made_run({"en": {"a": [2]}}, pairs=["02"]), other, common_pairs=True)
+
+
+def test_a_trial_run_costs_the_board_nothing_once_it_is_run_in_full():
+    trial = made_run({"en": {"full": [6]}})
+    run = merged(trial, only("full", "other"))
+    assert (values(run), run.notes) == (values(only("full", "other")), [])
+    with pytest.raises(InputError, match="different scores"):
+        merged(made_run({"en": {"full": [7]}}), only("full", "other"))
+
+
+def test_two_splits_of_one_dataset_are_two_tables(tmp_path):
+    def on(split):
+        options = {"dataset": str(tmp_path / "roads"), "split": split}
+        return made_run({"en": {"a": [1]}}, pairs=[split], dataset="roads", options=options)
+
+    names = [run.dataset for run in merge_by_dataset([on("test"), on("train")])]
+    assert names == ["roads-test", "roads-train"]
+
+
+def test_a_dataset_that_has_moved_is_read_from_where_it_is_now(tmp_path):
+    here, gone = ({"dataset": str(place)} for place in (tmp_path, tmp_path / "gone"))
+    run = merged(only("full", options=gone), only("other", options=here))
+    assert run.options == here
+
+
+def ours(folder, value, label="Ours"):
+    return made_run({"en": {label: [value], "control": [0]}}, folder=folder)
+
+
+@pytest.mark.parametrize("place", ["2026", "lab/2026", "2026/tno", "{}/lab/2026/"])
+def test_a_row_of_one_run_is_renamed(tmp_path, place):
+    runs = ours(tmp_path / "lab/2026/tno", 1), ours(tmp_path / "lab/20267/tno", 2)
+    run = merged(*runs, rename=[f"{place.format(tmp_path)}:Ours=Ours: n=1", "Ours=New"])
+    assert {m: v for (m, _, _), v in values(run).items()} == {
+        "Ours: n=1": 1,
+        "control": 0,
+        "New": 2,
+    }
+    assert stored_at(run, "Ours: n=1") == (runs[0].folder, "Ours")
+    assert run.image_path("New", "01") == runs[1].image_path("Ours", "01")
+
+
+@pytest.mark.parametrize("folders", [("2026", "2027"), ("2026/tno", "2027/tno")])
+def test_the_refusal_of_one_label_for_two_methods_says_how_to_rename(tmp_path, folders):
+    runs = [ours(tmp_path / name, i, "a[n=1]") for i, name in enumerate(folders)]
+    with pytest.raises(InputError) as refusal:
+        merged(*runs)
+    advice = str(refusal.value).split('"')[1]
+    assert list(merged(*runs, rename=advice).methods) == ["a[n=1]", "control", "NEW LABEL"]
+
+
+@pytest.mark.parametrize(
+    ("rename", "message"),
+    [
+        ("Our=X", "names no row.*The rows are: Ours, control"),
+        ("elsewhere:Ours=X", "names no row"),
+        ("Ours=", "names no row"),
+        ({"Ours": "control"}, "two rows called 'control'"),
+    ],
+)
+def test_a_wrong_rename_is_refused(tmp_path, rename, message):
+    with pytest.raises(InputError, match=message):
+        merged(ours(tmp_path, 1), rename=rename)
