@@ -44,14 +44,12 @@ def _same_dataset(one: Run, other: Run) -> bool:
     if one.fingerprint == other.fingerprint:
         return True
     both = one.pairs.keys() & other.pairs.keys()
-    if _place(one) == _place(other):  # Its images may have changed. Two splits stay apart.
+    unchanged = [one.pairs[pair].digest == other.pairs[pair].digest for pair in both]
+    if _place(one) == _place(other):  # Its images may have changed, but two splits stay apart.
         same_split = one.options.get("split") == other.options.get("split")
-        if both and same_split:
-            return True
-    elif one.dataset != other.dataset:
-        return False
-    # It has moved, or a run took only a part of it.
-    return any(one.pairs[pair].digest == other.pairs[pair].digest for pair in both)
+        return any(unchanged) or (same_split and bool(both))
+    # It has moved, and has grown or shrunk since.
+    return one.dataset == other.dataset and bool(both) and all(unchanged)
 
 
 def _place(run: Run) -> str:

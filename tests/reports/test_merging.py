@@ -113,7 +113,8 @@ def test_a_run_of_the_first_release_merges_with_a_new_one(tmp_path):
 
 def called_test(place, content, method="a"):
     options = {"dataset": str(place)}
-    return made_run({"en": {method: [1]}}, dataset="test", fingerprint=content, options=options)
+    run = made_run({"en": {method: [1]}}, dataset="test", fingerprint=content, options=options)
+    return replace(run, pairs={"01": run.pairs["01"]._replace(digest=content)})
 
 
 def test_two_folders_of_one_name_stay_two_datasets(tmp_path):
@@ -216,7 +217,8 @@ def test_two_splits_of_one_dataset_are_two_tables(tmp_path):
 
 def test_a_dataset_that_has_moved_is_read_from_where_it_is_now(tmp_path):
     here, gone = ({"dataset": str(place)} for place in (tmp_path, tmp_path / "gone"))
-    run = merged(only("full", options=gone), only("other", options=here))
+    grown = made_run({k: {"new": [1, 2, 3]} for k in SCORES}, options=here)
+    run = merged(only("full", options=gone), grown, common_pairs=True)
     assert run.options == here
 
 
