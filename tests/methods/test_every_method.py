@@ -25,12 +25,11 @@ def method(request):
 
 @pytest.fixture(scope="module")
 def choice(method, tmp_path_factory):
-    """The networks are tried on substitute weights by their own tests."""
-    if not (remedy := method.missing_weights):
-        return resolve(method.id)
-    if method.id not in ("cnn", "csr"):
-        pytest.skip(f"no weights. {remedy}")
-    return resolve(method.id, **substitute_weights(method.id, tmp_path_factory.mktemp(method.id)))
+    """On substitute weights where the real ones are absent, and padded if it needs more pixels."""
+    options = {"pad": method.min_size} if method.min_size > min(SIZE) else {}
+    if method.missing_weights:
+        options |= substitute_weights(method.id, tmp_path_factory.mktemp(method.id))
+    return resolve(method.id, **options)
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +49,7 @@ def test_the_public_ids_are_all_there():
 
 @pytest.mark.parametrize("size", [(1, 1), (1, 9), (2, 3), (7, 5), (16, 17), (41, 32)])
 def test_odd_and_small_sizes(method, choice, size):
+    choice = resolve(choice, pad=method.pad)
     a, b = scene(1, size), scene(2, size)
     if min(size) < method.min_size:
         with pytest.raises(InputError, match=f"at least {method.min_size}×"):
@@ -96,7 +96,8 @@ def test_16_bit_sources_keep_their_depth(choice, usual_result):
     a, b = (np.uint16(x * 256.9 + scene(3, SIZE) / 10) for x in (A, B))
     fused = fuse(choice, a, b)
     assert fused.dtype == np.uint16
-    assert np.mean(fused % 257 != 0) > 0.5
+    unclipped = fused[(fused > 0) & (fused < 65535)]
+    assert np.mean(unclipped % 257 != 0) > 0.5
     assert np.abs(fused / 257 - usual_result).mean() < 2
 
 

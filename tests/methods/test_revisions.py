@@ -32,6 +32,7 @@ OPTIONS = {
     "densefuse": ["output=stretch"],  # its substitute weights give much that is clipped
     "dwt": ["rule=max", "wavelet=db2"],
     "grpafusion": ["variant=no-gradient-residual", "variant=no-psa", "variant=global-average"],
+    "ifcnn": ["model=mean,normalise=true", "model=sum"],
     "lp": ["rule=max"],
     "lsist-cnn": ["cnn=false,pca=false,inverse=false,energy=false", "shearlet=false,guided=false"],
     "msvd": ["signs=matlab,odd=enlarge,output=stretch"],
@@ -49,9 +50,11 @@ def results_of(id, folder):
     """From a grey 8-bit pair, and from a 16-bit pair of which one is in colour."""
     cases = [(id, "8-bit"), (id, "16-bit")]
     cases += [(f"{id}[{options}]", "16-bit") for options in OPTIONS.get(id, [])]
-    sources, weights = read(PINS / "sources.npz"), substitute_weights(id, folder)
+    sources, common = read(PINS / "sources.npz"), substitute_weights(id, folder)
+    if BUILT_IN[id].min_size > min(sources["a 8-bit"].shape):
+        common["pad"] = BUILT_IN[id].min_size
     return {
-        f"{spec} {depth}": fuse(spec, sources[f"a {depth}"], sources[f"b {depth}"], **weights)
+        f"{spec} {depth}": fuse(spec, sources[f"a {depth}"], sources[f"b {depth}"], **common)
         for spec, depth in cases
     }
 

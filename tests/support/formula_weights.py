@@ -44,7 +44,7 @@ def formula_tensors(method):
                 tensors[name] = np.zeros(shape, np.int8)
                 continue
             fan_in = math.prod(shape) / shape[-1 if method in TENSORFLOW else 0]
-            is_scale = len(shape) == 1 and name.endswith(".weight")
+            is_scale = len(shape) == 1 and name.endswith((".weight", ".running_var"))
             tensors[name] = filling(int(row["k"]), shape, fan_in) + is_scale
             assert not row["sum"] or abs(tensors[name].sum() - float(row["sum"])) < 1e-8
     return tensors

@@ -9,7 +9,7 @@ from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorfl
 from fusionmetrics.methods.networks.layers import leaky, squash
 
 REACH = 5
-TILE = 128
+TILE = tiling.side_for(channels=128)
 
 # The kernel's side, inputs and outputs of each layer of a branch.
 BRANCH = [(5, 1, 16), (3, 16, 16), (3, 32, 16), (3, 48, 16)]

@@ -8,8 +8,13 @@ import torch
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import fuse, methods
 from fusionmetrics.methods.networks.winograd import Winograd
+from fusionmetrics.methods.weights import WeightFile
 
-NETWORKS = ["densefuse", "dlf", "fusiongan", "superfusion", "swinfusion", "u2fusion"]
+NETWORKS = [
+    id
+    for id, method in methods().items()
+    if isinstance(method.weights, WeightFile) and ".networks." in method.function.__module__
+]
 
 
 def noise(height, width):
@@ -23,7 +28,7 @@ def module_of(method):
 @pytest.mark.parametrize("method", NETWORKS)
 def test_smallest_and_odd_sizes_twice(method, checkpoint):
     side = methods()[method].min_size
-    for shape in [(side, side), (side, 19), (21, side)]:
+    for shape in [(side, side), (side, side + 17), (side + 19, side)]:
         once, twice = (fuse(method, *noise(*shape), weights=checkpoint(method)) for _ in range(2))
         assert once.shape == shape
         assert np.array_equal(once, twice)
@@ -35,6 +40,8 @@ def test_smallest_and_odd_sizes_twice(method, checkpoint):
         ("densefuse", (45, 51), 24),
         ("u2fusion", (45, 51), 24),
         ("superfusion", (45, 51), 16),
+        ("sdnet", (45, 51), 16),
+        ("sage", (45, 51), 7),
         ("dlf", (139, 147), 7),
         ("swinfusion", (11, 245), 11),
         ("swinfusion", (245, 11), 11),
@@ -50,7 +57,9 @@ def test_tiles_do_not_change_the_result(method, shape, tile, checkpoint, monkeyp
     assert np.abs(tiled - whole).max() < 1e-5 * declared.scale
 
 
-@pytest.mark.parametrize("method", ["densefuse", "fusiongan", "superfusion", "u2fusion"])
+@pytest.mark.parametrize(
+    "method", ["densefuse", "fusiongan", "superfusion", "u2fusion", "sdnet", "mufusion", "matr"]
+)
 def test_the_declared_parameter_count(method, checkpoint):
     network = module_of(method).build(checkpoint(method))
     assert sum(tensor.numel() for tensor in network.parameters()) == methods()[method].parameters
@@ -62,7 +71,7 @@ def test_the_declared_parameter_count(method, checkpoint):
 def test_a_foreign_file_is_an_error(method, name, content, tmp_path):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=f"{name} is not a .* checkpoint"):
-        fuse(method, *noise(16, 16), weights=tmp_path / name)
+        fuse(method, *noise(128, 128), weights=tmp_path / name)
 
 
 @pytest.mark.parametrize(

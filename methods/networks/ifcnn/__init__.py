@@ -1,0 +1,1 @@
+"""IFCNN, as its authors' released program computes it."""

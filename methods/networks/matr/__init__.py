@@ -1,0 +1,1 @@
+"""MATR, as its authors' released program computes it."""

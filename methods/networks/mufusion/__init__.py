@@ -1,0 +1,1 @@
+"""MUFusion, as its authors' released program computes it."""

@@ -1,0 +1,1 @@
+"""SAGE, as its authors' released program computes it."""
