@@ -44,7 +44,7 @@ def fuse_folders(
     """
     choice = resolve(method)
     a, b, out = (Path(path).expanduser() for path in (a, b, out))
-    dataset = pair_sources(a, b, ReadOptions(data_range, window, fit, max_pixels), split)
+    dataset = pair_sources([a, b], ReadOptions(data_range, window, fit, max_pixels), split)
     pairs, out = dataset.pairs, out.absolute()
     as_volume = _is_volume_file(out, pairs)
     targets = {"": out} if as_volume else _targets(out, pairs, from_folders=a.is_dir())

@@ -145,7 +145,7 @@ def open_results(
 ) -> tuple[Dataset, Results]:
     """The paired sources, and the checked results of one method."""
     a, b, fused = (Path(path).expanduser() for path in (a, b, fused))
-    dataset = pair_sources(a, b, reading, split)
+    dataset = pair_sources([a, b], reading, split)
     dataset, found = crop_alike(dataset, find_results(fused, dataset, reading))
     if len(found) > 1:
         raise InputError(

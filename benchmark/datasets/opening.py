@@ -67,7 +67,7 @@ def _open_built_in(
 
     name, folder = declared.name, declared.folder
     rows = [
-        Row(row["pair"], row["group"], row["split"], folder / row["a"], folder / row["b"])
+        Row(row["pair"], row["group"], row["split"], (folder / row["a"], folder / row["b"]))
         for row in declared.rows
     ]
     rows, notes = choose_split(natsorted(rows, key=lambda row: row.id), split, name)

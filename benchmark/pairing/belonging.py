@@ -11,6 +11,7 @@ import numpy as np
 from fusionmetrics._support.threads import thread_map
 from fusionmetrics.benchmark.pairing.names import words
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ImageRef, Pair, Results
+from fusionmetrics.benchmark.pairing.settling import shared_size
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import Image
 from fusionmetrics.images.image import Size
@@ -66,7 +67,7 @@ class _Sources:
 
     def _edges(self, pair_id: str) -> dict[str, np.ndarray]:
         pair = self._pairs[pair_id]
-        return {source.name: edge_map(source.read()) for source in (pair.a, pair.b)}
+        return {source.name: edge_map(source.read()) for source in pair.sources}
 
     def likeness(self, result: np.ndarray, pair_id: str) -> float:
         return likeness(result, self.edges(pair_id).values())
@@ -98,7 +99,7 @@ def _sample(pairs: Sequence[Pair], images: dict[str, ImageRef]) -> list[Pair]:
     spread = [pair for start in starts for pair in pairs[max(start - 1, 0) : start + 1]]
 
     def kind(pair: Pair) -> object:
-        files = pair.a, pair.b, images[pair.id]
+        files = *pair.sources, images[pair.id]
         return tuple((file.fit is None, file.stored.turned) for file in files)
 
     of_each_kind = {kind(pair): pair for pair in (*pairs, *spread)}
@@ -141,11 +142,12 @@ def _other_pair(edges: np.ndarray, own: float, others: list[str], sources: _Sour
 
 def _wrong_fit(pair: Pair, result: ImageRef) -> str | None:
     """Cause and remedy, if the sizes were made equal in one way and another way fits better."""
-    fit = result.fit or pair.a.fit or pair.b.fit
+    files = result, *pair.sources
+    fit = next((file.fit for file in files if file.fit), None)
     if fit is None:
         return None
-    whole = [replace(file, fit=None).read() for file in (result, pair.a, pair.b)]
-    size = min(image.size[0] for image in whole), min(image.size[1] for image in whole)
+    whole = [replace(file, fit=None).read() for file in files]
+    size = shared_size(whole)
     fine = min(size[0], FINE_SIDE), min(size[1], FINE_SIDE)
     scores = {}
     for name, way in {"crop": crop, "resize": resize, "middle": _middle}.items():

@@ -2,15 +2,17 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
+from itertools import count, takewhile
 from pathlib import Path
 
 from fusionmetrics._support.names import fold, listed
 from fusionmetrics.benchmark.pairing.listing import usual_split
-from fusionmetrics.benchmark.pairing.names import ROLE_OF_WORD, NamedFile, caseless
+from fusionmetrics.benchmark.pairing.names import ROLE_OF_WORD, TRUTH_WORDS, NamedFile, caseless
 from fusionmetrics.benchmark.pairing.rows import Row
 from fusionmetrics.benchmark.pairing.sources import single_row
 from fusionmetrics.errors import InputError
+from fusionmetrics.images.roles import source_role
 
 COLUMNS = {
     **dict.fromkeys(("pair", "pairid", "id", "name"), "pair"),
@@ -20,7 +22,7 @@ COLUMNS = {
     "method": "method",
     "sourcea": "a",
     "sourceb": "b",
-    **dict.fromkeys(("c", "sourcec"), "c"),
+    **dict.fromkeys(TRUTH_WORDS, "truth"),
     **ROLE_OF_WORD,
 }
 #: The cells of each row by column, under the number of its line.
@@ -35,19 +37,22 @@ def manifest_at(path: Path) -> Path | None:
 
 
 def source_rows(manifest: Path) -> tuple[list[Row], list[str]]:
-    """Rows and notes. Columns a and b hold paths; pair, group and split are optional."""
+    """Rows and notes. Columns a, b, c, ... and truth hold paths. Only a and b are needed."""
     records, notes = _records(manifest, needed=("a", "b"), filled_or_empty=("group", "split"))
-    if any(cells.get("c") for cells in records.values()):
-        raise InputError(
-            f"The column c of {manifest} is a third source. Only two sources can be fused and "
-            "scored. To use a and b alone, delete the other sources' columns."
-        )
-    paths = _Files(manifest).find(records, "ab")
+    roles = _source_roles({column for cells in records.values() for column in cells})
+    paths = _Files(manifest).find(records, [*roles, "truth"])
     rows: dict[tuple[str, str], Row] = {}
     repeats = []
     groups: dict[str, str] = {}
     for line, cells in records.items():
-        pair_id = cells.get("pair") or single_row(*paths[line]).id
+        truth = paths[line].pop("truth", None)
+        sources = tuple(paths[line].values())
+        if (last := list(paths[line])[-1]) != roles[len(sources) - 1]:
+            raise InputError(
+                f"Line {line} of {manifest} has a source in the column {last}, but none in a "
+                "column before it. Fill the columns of the sources from the left."
+            )
+        pair_id = cells.get("pair") or single_row(*sources).id
         split = usual_split(cells.get("split", ""))
         # A patient who is typed in two ways is still one patient.
         group = cells.get("group", "")
@@ -55,7 +60,8 @@ def source_rows(manifest: Path) -> tuple[list[Row], list[str]]:
             pair_id,
             groups.setdefault(" ".join(caseless(group).split()), group),
             split,
-            *paths[line],
+            sources,
+            truth,
         )
         if rows.setdefault((row.split, row.id), row) is not row:
             repeats.append(f"{row.id!r} (line {line})")
@@ -73,7 +79,7 @@ def result_files(manifest: Path) -> tuple[dict[str, list[NamedFile]], list[str]]
     paths = _Files(manifest).find(records, ["fused"])
     methods: dict[str, list[NamedFile]] = {}
     for line, cells in records.items():
-        file = NamedFile(cells["pair"], paths[line][0])
+        file = NamedFile(cells["pair"], paths[line]["fused"])
         methods.setdefault(cells.get("method", ""), []).append(file)
     return methods, notes
 
@@ -134,11 +140,19 @@ def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
             yield reader.line_num, cells
 
 
+def _source_roles(columns: Container[str]) -> list[str]:
+    """The roles a and b, and those that follow them without a gap."""
+    return ["a", "b", *takewhile(columns.__contains__, map(source_role, count(2)))]
+
+
 def _column_places(manifest: Path, heading: list[str]) -> dict[str, int]:
     names = [fold(cell) for cell in heading]
+    columns = dict(COLUMNS)
+    for role in _source_roles({name.removeprefix("source") for name in names}):
+        columns |= {role: role, f"source{role}": role}
     places: dict[str, int] = {}
     for place, name in enumerate(names):
-        column = COLUMNS.get(name)
+        column = columns.get(name)
         if column is None or (column != name and column in names):
             continue
         if places.setdefault(column, place) != place:
@@ -156,14 +170,20 @@ class _Files:
         self._manifest = manifest
         self._listings: dict[Path, dict[str, list[Path]]] = {}
 
-    def find(self, records: Records, columns: Sequence[str]) -> dict[int, list[Path]]:
-        """The paths in those columns, by line."""
+    def find(self, records: Records, columns: Sequence[str]) -> dict[int, dict[str, Path]]:
+        """The paths in the filled cells of those columns, by line."""
         folder = self._manifest.parent
         paths = {
-            line: [self._spelt_right(folder / cells[c].replace("\\", "/")) for c in columns]
+            line: {
+                c: self._spelt_right(folder / cells[c].replace("\\", "/"))
+                for c in columns
+                if cells.get(c)
+            }
             for line, cells in records.items()
         }
-        if absent := [f"{p} (line {n})" for n, row in paths.items() for p in row if not p.exists()]:
+        if absent := [
+            f"{p} (line {n})" for n, row in paths.items() for p in row.values() if not p.exists()
+        ]:
             raise InputError(
                 f"{self._manifest} names files that are not there: {listed(absent, 10)}. "
                 "Paths are taken from the manifest's own folder."

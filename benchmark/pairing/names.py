@@ -14,7 +14,8 @@ SOURCE_WORDS = {
 }
 ROLE_OF_WORD = {word: role for role, words in SOURCE_WORDS.items() for word in words.split()}
 RESULT_WORDS = {"f", "fused", "fuse", "fusion", "result", "results", "output", "out", "融合"}
-TRUTH_WORDS = {"gt", "truth", "groundtruth", "label", "labels", "mask", "masks", "annotations"}
+TRUTH_WORDS = {"gt", "truth", "groundtruth"}
+LABEL_WORDS = {"label", "labels", "mask", "masks", "annotations"}
 # A single letter is a marker only where most names of a folder carry it: scene_a may be a name.
 MARKER_LETTERS = set("abfitv")
 MARKER_WORDS = (ROLE_OF_WORD.keys() | RESULT_WORDS) - MARKER_LETTERS
@@ -59,13 +60,15 @@ def is_only_markers(name: str) -> bool:
 class Markers:
     """Takes out of a folder's names what marks their kind: IR1, 190001_ir, lytro-01-A, fused_3."""
 
-    def __init__(self, names: Sequence[str], own_names: Iterable[str] = ()) -> None:
-        """`own_names`, such as the folder's, count as markers at either end of a name."""
+    def __init__(
+        self, names: Sequence[str], own_names: Iterable[str] = (), also: Iterable[str] = ()
+    ) -> None:
+        """`own_names`, such as the folder's, are markers at the ends, and `also` anywhere."""
         ends: Counter[str] = Counter()
         for name in names:
             parts = words(name.rpartition("/")[2])
             ends.update({*parts[:1], *parts[-1:]} & MARKER_LETTERS)
-        self._markers = MARKER_WORDS | {end for end, n in ends.items() if 2 * n > len(names)}
+        self._markers = MARKER_WORDS.union(also, (e for e, n in ends.items() if 2 * n > len(names)))
         own = "|".join(re.escape(name) for name in own_names if name and not name.isdecimal())
         self._own = re.compile(rf"^(?:{own})[ _.-]|[ _.-](?:{own})$", re.I) if own else None
 

@@ -13,6 +13,7 @@ from fusionmetrics.images.image import Range, Size
 from fusionmetrics.images.levels import range_for
 from fusionmetrics.images.medical.windows import Window
 from fusionmetrics.images.resizing import FITS
+from fusionmetrics.images.roles import by_role
 from fusionmetrics.images.stored import OpenedFile, StoredImage
 from fusionmetrics.methods.tasks import FusionTask
 
@@ -24,7 +25,7 @@ class ReadOptions:
     Attributes
     ----------
     data_range
-        As for `fusionmetrics.score`; the roles are "a", "b" and "fused".
+        As for `fusionmetrics.score`; the roles are "a", "b", "c", ..., "fused" and "truth".
     window
         (centre, width), or a mapping from role to that, in place of the files' own windows.
     fit
@@ -109,6 +110,11 @@ class Pair:
     def b(self) -> ImageRef:
         return self.sources[1]
 
+    @property
+    def images(self) -> dict[str, ImageRef]:
+        """The sources and the ground truth, by role."""
+        return by_role(self.sources) | ({"truth": self.truth} if self.truth else {})
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -125,6 +131,8 @@ class Dataset:
     task: FusionTask | None = None
     #: What the sources are, such as ("Infrared", "Visible"), if that is known.
     source_names: tuple[str, ...] = ()
+    #: The images to which a range or window may be given, in the order of a list of ranges.
+    roles: tuple[str, ...] = ("a", "b", "fused")
 
     @property
     def most_sources(self) -> int:

@@ -1,11 +1,13 @@
-"""A user's dataset: a folder, a manifest, or two paths."""
+"""A user's dataset: a folder, a manifest, or a path for each source."""
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from fusionmetrics._support.names import listed
-from fusionmetrics.benchmark.pairing.layouts import LAYOUTS, Folder, find_pairs
+from fusionmetrics.benchmark.pairing.folders import Folder
+from fusionmetrics.benchmark.pairing.layouts import HOW_TO_NAME, LAYOUTS, find_pairs
 from fusionmetrics.benchmark.pairing.listing import (
     holds_images,
     is_single,
@@ -15,6 +17,7 @@ from fusionmetrics.benchmark.pairing.listing import (
 )
 from fusionmetrics.benchmark.pairing.manifests import manifest_at, source_rows
 from fusionmetrics.benchmark.pairing.matching import refuse_clashes
+from fusionmetrics.benchmark.pairing.modalities import task_and_source_names
 from fusionmetrics.benchmark.pairing.names import RESULT_WORDS, words
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ReadOptions
 from fusionmetrics.benchmark.pairing.rows import Row, build_dataset, choose_split
@@ -24,6 +27,13 @@ from fusionmetrics.benchmark.pairing.sources import (
     pair_folders,
     pair_named_files,
     pair_numbered_files,
+    stack_numbered_files,
+)
+from fusionmetrics.benchmark.pairing.truth import (
+    is_truth_file,
+    is_truth_folder,
+    truth_files,
+    with_truth,
 )
 from fusionmetrics.errors import InputError
 
@@ -42,27 +52,58 @@ def read_dataset(
         return _dataset(name, Found(rows, notes=notes), [], options, split)
     if found := path.is_dir() and find_pairs(Folder(path)):
         return _dataset(own_name(path), found, [path], options, split)
+    if path.is_dir() and len(folders := Folder(path).image_folders) > 2:
+        raise InputError(
+            f"Found no pairs in {path}, since the names of its folders do not say what they hold: "
+            f"{listed((folder.name for folder in folders), 6)}. {HOW_TO_NAME} Or {BY_MANIFEST}."
+        )
     raise InputError(
-        f"Found no pairs in {path}. A pair is two sources, and no more, laid out like one of "
-        f"these: {'; '.join(LAYOUTS)}. For anything else, {BY_MANIFEST}."
+        f"Found no pairs in {path}. Lay the sources out like one of these: "
+        f"{'; '.join(LAYOUTS)}. For anything else, {BY_MANIFEST}."
     )
 
 
 def pair_sources(
-    a: str | os.PathLike[str],
-    b: str | os.PathLike[str],
+    sources: Sequence[str | os.PathLike[str]],
     options: ReadOptions,
     split: str | None = None,
+    truth: str | os.PathLike[str] | None = None,
 ) -> Dataset:
-    """The pairs of two files, two volumes or two folders, or of one mixed folder given twice."""
-    a, b = Path(a).expanduser(), Path(b).expanduser()
-    folders = [path for path in (a, b) if not is_single(path)]
+    """The pairs of a file, volume or folder for each source, or of one mixed folder given twice."""
+    paths = [Path(source).expanduser() for source in sources]
+    if len(paths) < 2:
+        raise InputError(f"Fusion needs two sources or more, but got {len(paths)}. Add the others.")
+    folders = [path for path in paths if not is_single(path)]
     found = Found()
-    if len(folders) == 2 and a.samefile(b):
-        files, folders = list_files(a), [a]
-        found = pair_named_files(files) or pair_numbered_files(files)
-    found = found or pair_folders(a, b)
-    return _dataset(own_name(a.absolute().parent), found, folders, options, split)
+    if folders == paths and all(map(paths[0].samefile, paths)):
+        folders = paths[:1]
+        files = [file for file in list_files(paths[0]) if not is_truth_file(file.name)]
+        found = pair_named_files(files) or pair_numbered_files(files) or stack_numbered_files(files)
+    found = found or pair_folders(*paths)
+    if truth is not None:
+        truth = Path(truth).expanduser()
+        found = _with_given_truth(found, truth, mixed=truth in folders and len(folders) == 1)
+        folders += [] if is_single(truth) or truth in folders else [truth]
+    return _dataset(own_name(paths[0].absolute().parent), found, folders, options, split)
+
+
+def _with_given_truth(found: Found, truth: Path, mixed: bool) -> Found:
+    refuse_clashes(found.clashes)
+    if is_single(truth):
+        if len(found.rows) > 1:
+            raise InputError(
+                f"The ground truth {truth} is one image or volume, but there are "
+                f"{len(found.rows)} pairs. Give a folder with one for each."
+            )
+        return replace(found, rows=[replace(found.rows[0], truth=truth)])
+    files = [file for file in truth_files(truth) if not mixed or is_truth_file(file.name)]
+    found = with_truth(found, files, own_name(truth))
+    if not (found.clashes or any(row.truth for row in found.rows)):
+        raise InputError(
+            f"No ground truth in {truth} is named after a pair "
+            f"({listed((row.id for row in found.rows), 3)}). Give each file the name of its pair."
+        )
+    return found
 
 
 def _dataset(
@@ -71,12 +112,14 @@ def _dataset(
     refuse_clashes(found.clashes)
     rows, split_notes = choose_split(found.rows, split, name)
     notes = [*found.notes, *_left_out(searched, found.rows), *split_notes]
-    return build_dataset(name, rows, options, notes, (row.id for row in found.rows))
+    dataset = build_dataset(name, rows, options, notes, (row.id for row in found.rows))
+    task, source_names = task_and_source_names(rows)
+    return replace(dataset, task=task, source_names=source_names)
 
 
 def _left_out(searched: Sequence[Path], rows: Sequence[Row]) -> list[str]:
     """One note for the images that are in no pair, and one for the folders that gave none."""
-    used = {path for row in rows for path in (row.a, row.b)}
+    used = {path for row in rows for path in row.paths.values()}
     parents = {path.parent for path in used}
     on_the_way = parents.union(*(parent.parents for parent in parents))
     files: list[str] = []
@@ -86,7 +129,7 @@ def _left_out(searched: Sequence[Path], rows: Sequence[Row]) -> list[str]:
         unused = (file.path for file in list_files(folder, depth=0) if file.path not in used)
         files.extend(shown + path.name for path in unused)
         for child in subfolders(folder):
-            if child in on_the_way:
+            if child in on_the_way or (is_truth_folder(child.name) and child not in used):
                 visit(child, f"{shown}{child.name}/")
             elif child in used or RESULT_WORDS.issuperset(words(child.name)):
                 continue
@@ -97,6 +140,6 @@ def _left_out(searched: Sequence[Path], rows: Sequence[Row]) -> list[str]:
         visit(root, f"{own_name(root)}/")
     kinds = {
         "as they have no partner": files,
-        "as only two sources are read, and no ground truth": folders,
+        "as they are not named as a source (A, B, C) or as ground truth (GT)": folders,
     }
     return [f"Left out, {why}: {listed(paths)}." for why, paths in kinds.items() if paths]

@@ -11,6 +11,7 @@ from fusionmetrics.benchmark.pairing.listing import is_single, list_files, open_
 from fusionmetrics.benchmark.pairing.manifests import manifest_at, result_files
 from fusionmetrics.benchmark.pairing.matching import Matches, match, refuse_clashes
 from fusionmetrics.benchmark.pairing.names import (
+    LABEL_WORDS,
     TRUTH_WORDS,
     Markers,
     NamedFile,
@@ -23,8 +24,10 @@ from fusionmetrics.benchmark.pairing.rows import slice_id
 from fusionmetrics.benchmark.pairing.settling import (
     fit_notes,
     fitted,
+    fitted_pair,
     refuse_unequal,
     settle,
+    shared_size,
     window_notes,
 )
 from fusionmetrics.benchmark.pairing.source_copies import copies_a_source
@@ -46,7 +49,7 @@ def find_results(
     methods, ids, notes = _candidates(path, dataset, wanted, own_names)
     if picked := [method for method in methods if label and fold(method) == fold(label) != ""]:
         methods, notes = {picked[0]: methods[picked[0]]}, []
-    left_out = [m for m in methods if len(methods) > 1 and _is_ground_truth(m)]
+    left_out = _truth_and_labels(methods, dataset) if len(methods) > 1 else []
     matches = {
         method: _match(files, ids, dataset, [*own_names, method])
         for method, files in methods.items()
@@ -88,8 +91,8 @@ def crop_alike(dataset: Dataset, found: Sequence[Results]) -> tuple[Dataset, lis
     pairs, sizes, newly_cut = [], {}, {}
     for pair in dataset.pairs:
         images = [pair.a, *(r.images[pair.id] for r in found if pair.id in r.images)]
-        size = sizes[pair.id] = min(i.size[0] for i in images), min(i.size[1] for i in images)
-        pairs.append(replace(pair, sources=tuple(fitted(it, "crop", size) for it in pair.sources)))
+        size = sizes[pair.id] = shared_size(images)
+        pairs.append(fitted_pair(pair, "crop", size))
         if size != pair.a.size:
             newly_cut[pair.id] = pairs[-1].a
     cropped = []
@@ -97,7 +100,7 @@ def crop_alike(dataset: Dataset, found: Sequence[Results]) -> tuple[Dataset, lis
         cut = {name: fitted(image, "crop", sizes[name]) for name, image in results.images.items()}
         notes = (*results.notes, *fit_notes(cut, f"the results of {results.label}"))
         cropped.append(replace(results, images=cut, notes=notes))
-    notes = (*dataset.notes, *fit_notes(newly_cut, "both sources"))
+    notes = (*dataset.notes, *fit_notes(newly_cut, "the sources"))
     return replace(dataset, pairs=tuple(pairs), notes=notes), cropped
 
 
@@ -110,9 +113,15 @@ def _wanted(dataset: Dataset) -> dict[str, list[Pair]]:
     return dict(wanted)
 
 
-def _is_ground_truth(method: str) -> bool:
-    own = set(words(method)) - {"ground"}
-    return bool(own) and own <= TRUTH_WORDS
+def _truth_and_labels(methods: ByMethod, dataset: Dataset) -> list[str]:
+    """The folders or files that are no method's, by their name or as the dataset's own."""
+    truth = {pair.truth.path.resolve() for pair in dataset.pairs if pair.truth}
+    return [
+        method
+        for method, files in methods.items()
+        if set() < set(words(method)) - {"ground"} <= TRUTH_WORDS | LABEL_WORDS
+        or (truth and any(file.path.resolve() in truth for file in files))
+    ]
 
 
 def _candidates(
@@ -200,7 +209,7 @@ def _results(
         check_grids(first.a.path, [p.a.stored for p in wanted[name]], partners[name].path, slices)
     if not options.fit:
         refuse_unequal([(slices[0], wanted[name][0].a) for name, slices in volumes.items()])
-    settled = settle(volumes, "fused", options)
+    settled = settle(volumes, "fused", dataset.roles, options)
     images = {}
     for name, settled_slices in settled.images.items():
         for pair, image in zip(wanted[name], settled_slices, strict=True):

@@ -1,8 +1,9 @@
 """From rows of paths to a checked dataset."""
 
 import filecmp
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,25 +13,34 @@ from fusionmetrics._support.names import listed
 from fusionmetrics.benchmark.pairing.listing import open_volume, usual_split
 from fusionmetrics.benchmark.pairing.pairs import Dataset, Pair, ReadOptions
 from fusionmetrics.benchmark.pairing.settling import (
+    Settled,
     fit_notes,
-    fitted,
+    fitted_pair,
     refuse_unequal,
     settle,
+    shared_size,
     window_notes,
 )
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.medical.grids import check_grids
+from fusionmetrics.images.roles import by_role
+from fusionmetrics.images.stored import StoredImage
 
 
 @dataclass(frozen=True, slots=True)
 class Row:
-    """Two images or volumes. Without a `group`, the row is a group of its own."""
+    """The images or volumes of one scene. Without a `group`, the row is a group of its own."""
 
     id: str
     group: str
     split: str
-    a: Path
-    b: Path
+    sources: tuple[Path, ...]
+    truth: Path | None = None
+
+    @property
+    def paths(self) -> dict[str, Path]:
+        """The sources and the ground truth, by role."""
+        return by_role(self.sources) | ({"truth": self.truth} if self.truth else {})
 
 
 def build_dataset(
@@ -45,47 +55,34 @@ def build_dataset(
     `other_ids` are pairs that a split or limit left out. Results for them are no surplus.
     """
     rows = natsorted(_with_unique_ids(rows), key=lambda row: row.id)
-    volumes_a = {row.id: open_volume(row.a, options.max_pixels) for row in rows}
-    volumes_b = {row.id: open_volume(row.b, options.max_pixels) for row in rows}
-    for row in rows:
-        check_grids(row.a, volumes_a[row.id], row.b, volumes_b[row.id])
-    if not options.fit:
-        refuse_unequal([(volumes_a[row.id][0], volumes_b[row.id][0]) for row in rows])
-    a, b = settle(volumes_a, "a", options), settle(volumes_b, "b", options)
+    truth = ["truth"] if any(row.truth for row in rows) else []
+    roles = (*by_role(max((row.sources for row in rows), key=len)), "fused", *truth)
+    settled = {
+        role: settle(volumes, role, roles, options) for role, volumes in _opened(rows, options)
+    }
     for_results = isinstance(options.window, Mapping) and set(options.window) == {"fused"}
-    if options.window is not None and not (a.windows or b.windows or for_results):
+    windowed = any(each.windows for each in settled.values())
+    if options.window is not None and not (windowed or for_results):
         raise InputError("A window was given, but it applies to neither source. Leave it out.")
-
-    pairs = []
-    for row in rows:
-        slices = list(zip(a.images[row.id], b.images[row.id], strict=True))
-        volume = row.id if len(slices) > 1 else None
-        for number, sources in enumerate(slices, 1):
-            pair_id = slice_id(row.id, number) if volume else row.id
-            pair = Pair(
-                pair_id, row.group or row.id, row.split, tuple(sources), volume, len(slices)
-            )
-            pairs.append(_fit_sources(pair, options.fit))
+    pairs = [_fitted(pair, options.fit) for row in rows for pair in _pairs(row, settled)]
     _refuse_repeats([pair.id for pair in pairs])
 
-    all_notes = (
-        *notes,
-        *_check_sources_differ(rows),
-        *window_notes(a.windows, "source A"),
-        *window_notes(b.windows, "source B"),
-        *fit_notes({pair.id: pair.a for pair in pairs}, "source A"),
-        *fit_notes({pair.id: pair.b for pair in pairs}, "source B"),
+    all_notes = [*notes, *_check_sources_differ(rows), *_unevenness(rows)]
+    ranges = {}
+    for role, each in settled.items():
+        whose = "the ground truth" if role == "truth" else f"source {role.upper()}"
+        images = {pair.id: image for pair in pairs if (image := pair.images.get(role))}
+        all_notes += window_notes(each.windows, whose) + fit_notes(images, whose)
+        ranges[role] = next(filter(None, (image.data_range for image in images.values())), None)
+    windows = {role: each.windows for role, each in settled.items()}
+    return Dataset(
+        name,
+        tuple(pairs),
+        notes=tuple(all_notes),
+        settings={"data_range": ranges, "window": windows, "fit": options.fit},
+        known_ids=frozenset((*other_ids, *(row.id for row in rows), *(pair.id for pair in pairs))),
+        roles=roles,
     )
-    settings = {
-        "data_range": {
-            "a": next((pair.a.data_range for pair in pairs if pair.a.data_range), None),
-            "b": next((pair.b.data_range for pair in pairs if pair.b.data_range), None),
-        },
-        "window": {"a": a.windows, "b": b.windows},
-        "fit": options.fit,
-    }
-    known_ids = frozenset((*other_ids, *volumes_a, *(pair.id for pair in pairs)))
-    return Dataset(name, tuple(pairs), notes=all_notes, settings=settings, known_ids=known_ids)
 
 
 def choose_split(rows: Sequence[Row], split: str | None, name: str) -> tuple[list[Row], list[str]]:
@@ -122,26 +119,64 @@ def _refuse_repeats(ids: list[str]) -> None:
         )
 
 
-def _fit_sources(pair: Pair, fit: str | None) -> Pair:
+def _opened(
+    rows: Sequence[Row], options: ReadOptions
+) -> Iterable[tuple[str, dict[str, list[StoredImage]]]]:
+    """Each role with its slices by row, once their grids and sizes are seen to agree."""
+    volumes: dict[str, dict[str, list[StoredImage]]] = defaultdict(dict)
+    first_slices = []
+    for row in rows:
+        for role, path in row.paths.items():
+            volumes[role][row.id] = open_volume(path, options.max_pixels)
+            if role != "a":
+                check_grids(row.sources[0], volumes["a"][row.id], path, volumes[role][row.id])
+        first_slices.append([volumes[role][row.id][0] for role in row.paths])
+    if not options.fit:
+        refuse_unequal(first_slices)
+    return volumes.items()
+
+
+def _pairs(row: Row, settled: Mapping[str, Settled]) -> Iterator[Pair]:
+    """One pair, or one for each slice of a volume."""
+    slices = list(zip(*(settled[role].images[row.id] for role in row.paths), strict=True))
+    volume = row.id if len(slices) > 1 else None
+    for number, images in enumerate(slices, 1):
+        pair_id = slice_id(row.id, number) if volume else row.id
+        sources, truth = images[: len(row.sources)], images[-1] if row.truth else None
+        yield Pair(pair_id, row.group or row.id, row.split, sources, volume, len(slices), truth)
+
+
+def _fitted(pair: Pair, fit: str | None) -> Pair:
     if fit is None:
         return pair
-    (rows_a, columns_a), (rows_b, columns_b) = pair.a.size, pair.b.size
-    if fit == "crop":
-        size = min(rows_a, rows_b), min(columns_a, columns_b)
-    else:
-        size = max(pair.a.size, pair.b.size, key=lambda size: size[0] * size[1])
-    return replace(pair, sources=tuple(fitted(it, fit, size) for it in pair.sources))
+    largest = max((source.size for source in pair.sources), key=math.prod)
+    return fitted_pair(pair, fit, shared_size(pair.images.values()) if fit == "crop" else largest)
 
 
 def _check_sources_differ(rows: Sequence[Row]) -> list[str]:
     """A note for a few pairs of equal files. If all are, one folder was given twice."""
-    same = [
-        row.id for row in rows if row.a.samefile(row.b) or filecmp.cmp(row.a, row.b, shallow=False)
-    ]
+
+    def is_one_image(first: Path, *others: Path) -> bool:
+        return all(first.samefile(it) or filecmp.cmp(first, it, shallow=False) for it in others)
+
+    same = [row.id for row in rows if is_one_image(*row.sources)]
     if len(same) == len(rows) > 1:
         raise InputError(
-            f"Both sources are the same image in every pair, such as {rows[0].a} and {rows[0].b}. "
+            f"The sources are the same image in every pair, such as {listed(rows[0].sources)}. "
             "Give a different folder for each source."
         )
-    note = f"Both sources are the same image in {listed(same)}, so nothing is fused there."
+    note = f"The sources are the same image in {listed(same)}, so nothing is fused there."
     return [note] if same else []
+
+
+def _unevenness(rows: Sequence[Row]) -> Iterator[str]:
+    """Notes on what some rows have and others lack, since a file may have been lost."""
+    by_count = defaultdict(list)
+    for row in rows:
+        by_count[len(row.sources)].append(row.id)
+    if len(by_count) > 1:
+        counts = "; ".join(f"{n} in {listed(ids, 5)}" for n, ids in sorted(by_count.items()))
+        yield f"The number of sources differs: {counts}."
+    without = [row.id for row in rows if not row.truth]
+    if 0 < len(without) < len(rows):
+        yield f"Ground truth is missing for {len(without)} of {len(rows)} pairs: {listed(without)}."

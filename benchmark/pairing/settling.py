@@ -1,17 +1,17 @@
 """Ranges, windows and sizes, settled for whole folders and volumes before any work starts."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from fusionmetrics._support.names import listed
-from fusionmetrics.benchmark.pairing.pairs import ImageRef, ReadOptions
+from fusionmetrics.benchmark.pairing.pairs import ImageRef, Pair, ReadOptions
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.filling import Candidate, check_filled
 from fusionmetrics.images.image import Range, Size
 from fusionmetrics.images.levels import range_for, range_needed
 from fusionmetrics.images.medical.windows import asked_window, centre_and_width
-from fusionmetrics.images.ranges import ROLES, is_for_each, range_text, spread_range
+from fusionmetrics.images.ranges import by_role, is_for_each, range_text, spread_range
 from fusionmetrics.images.scales import Scale, given_scales
 from fusionmetrics.images.sizes import Sized, size_difference, size_text
 from fusionmetrics.images.stored import StoredImage
@@ -25,9 +25,14 @@ class Settled:
     windows: dict[str, Range]
 
 
-def settle(volumes: Mapping[str, list[StoredImage]], role: str, options: ReadOptions) -> Settled:
+def settle(
+    volumes: Mapping[str, list[StoredImage]], role: str, roles: Sequence[str], options: ReadOptions
+) -> Settled:
     """Choose the range or window of one role's images, decoding only what the rules need."""
-    given, asked = _given_scale(role, options), asked_window(options.window, role)
+    window = options.window
+    if isinstance(window, Mapping):
+        window = {role: by_role(window, roles, "window")[roles.index(role)]}
+    given, asked = _given_scale(role, roles, options), asked_window(window, role)
     scales = {name: given.for_file(slices, asked) for name, slices in volumes.items()}
     kept = {name: list(slices) for name, slices in volumes.items()}
     lone = [name for name, slices in volumes.items() if len(slices) == 1]
@@ -79,6 +84,16 @@ def fitted(image: ImageRef, fit: str, size: Size) -> ImageRef:
     return image if image.size == size else replace(image, fit=(fit, size))
 
 
+def fitted_pair(pair: Pair, fit: str, size: Size) -> Pair:
+    sources = tuple(fitted(source, fit, size) for source in pair.sources)
+    return replace(pair, sources=sources, truth=pair.truth and fitted(pair.truth, fit, size))
+
+
+def shared_size(images: Collection[Sized]) -> Size:
+    """The top-left part that all the images have."""
+    return min(image.size[0] for image in images), min(image.size[1] for image in images)
+
+
 def fit_notes(images: Mapping[str, ImageRef], whose: str) -> list[str]:
     changes = defaultdict(list)
     for name, image in images.items():
@@ -89,12 +104,18 @@ def fit_notes(images: Mapping[str, ImageRef], whose: str) -> list[str]:
     return [f"{done[fit]}, {whose}: {listed(changed)}." for fit, changed in changes.items()]
 
 
-def _given_scale(role: str, options: ReadOptions) -> Scale:
-    given = options.data_range
-    if isinstance(given, Sequence) and len(given) == 2 and is_for_each(given, 2):
-        a, b = spread_range(given, ROLES[:2])
-        given = {"a": a, "b": b, "fused": a if a == b else None}
-    return given_scales(given, ROLES)[ROLES.index(role)]
+def _given_scale(role: str, roles: Sequence[str], options: ReadOptions) -> Scale:
+    """A list of ranges may end after the sources. The rest then have the range that these share."""
+    given, sources = options.data_range, roles.index("fused")
+    if (
+        isinstance(given, Sequence)
+        and sources <= len(given) < len(roles)
+        and is_for_each(given, sources)
+    ):
+        ranges = spread_range(given, roles[: len(given)])
+        shared = ranges[0] if len(set(ranges[:sources])) == 1 else None
+        given = dict.fromkeys(roles, shared) | dict(zip(roles, ranges, strict=False))
+    return given_scales(given, roles)[roles.index(role)]
 
 
 def _check_ranges(images: list[tuple[StoredImage, Scale]]) -> None:

@@ -20,10 +20,14 @@ def copies_a_source(results: Results, dataset: Dataset) -> bool:
     if is_from_a_run(results.images[pairs[0].id].path):
         return False
     allowed = NAMED_COPY if role_of(results.label) else COPY
-    sources = {"a", "b"}
+    sources = set(range(max(len(pair.sources) for pair in pairs)))
     for pair in pairs:
         result = grey(results.images[pair.id].read().pixels)
-        sources = {s for s in sources if _difference(result, getattr(pair, s)) <= allowed}
+        sources = {
+            n
+            for n, source in enumerate(pair.sources)
+            if n in sources and _difference(result, source) <= allowed
+        }
         if not sources:
             return False
     return True

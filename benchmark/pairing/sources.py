@@ -19,10 +19,11 @@ from fusionmetrics.benchmark.pairing.names import (
     words,
 )
 from fusionmetrics.benchmark.pairing.rows import Row
+from fusionmetrics.benchmark.pairing.stacks import LONGEST_STACK, by_words, further_sources
 from fusionmetrics.errors import InputError
 
 NUMBERED = re.compile(r"(.+?)[ _.-]+(\d+)")
-BY_MANIFEST = "list the pairs in a manifest.csv (columns pair, a, b)"
+BY_MANIFEST = "list the pairs in a manifest.csv (columns pair, a, b, and c, d, ... for a stack)"
 
 
 @dataclass(frozen=True)
@@ -63,26 +64,30 @@ def joined(parts: Iterable[Found]) -> Found:
     )
 
 
-def pair_folders(a: Path, b: Path) -> Found:
-    """The pairs of two folders, or of two DICOM series. It is an error if there are none."""
-    single = [path for path in (a, b) if is_single(path)]
-    if len(single) == 2:
-        return Found([single_row(a, b)])
+def pair_folders(*paths: Path) -> Found:
+    """The pairs of a folder, or of a file or DICOM series, for each source. None is an error."""
+    single = [path for path in paths if is_single(path)]
+    if len(single) == len(paths):
+        return Found([single_row(*paths)])
     if single:
+        folder = next(path for path in paths if path not in single)
         raise InputError(
-            f"{single[0]} is one image or volume, but {b if single[0] == a else a} is a folder of "
-            "images. Give two files, two volumes or two folders."
+            f"{single[0]} is one image or volume, but {folder} is a folder of images. "
+            "Give only files, only volumes or only folders."
         )
-    sources = [Source(own_name(path), list_files(path)) for path in (a, b)]
-    for path, source in zip((a, b), sources, strict=True):
+    sources = [Source(own_name(path), list_files(path)) for path in paths]
+    for path, source in zip(paths, sources, strict=True):
         if not source.files:
             raise InputError(f"There are no images in {path}. Check the path.")
     if found := _pair_up(*sources):
         return found
-    in_a, in_b = (listed((file.path.name for file in source.files), 3) for source in sources)
+    first, *others = (
+        f"{path} ({listed((file.path.name for file in source.files), 3)})"
+        for path, source in zip(paths, sources, strict=True)
+    )
     raise InputError(
-        f"No name in {a} ({in_a}) matches one in {b} ({in_b}). Images are paired by name, never "
-        f"by position: rename them, or {BY_MANIFEST}."
+        f"No name in {first} matches one in {' and in '.join(others)}. Images are paired by name, "
+        f"never by position: rename them, or {BY_MANIFEST}."
     )
 
 
@@ -92,9 +97,34 @@ def pair_named_files(files: list[NamedFile]) -> Found:
         sides[role_of(file.name.rpartition("/")[2])].append(file)
     if not (sides["a"] and sides["b"]):
         return Found()
-    thirds = {third_after(file.name) for file in sides["a"]}
-    refuse_third([file.path for file in sides[None] if words(file.name) in thirds])
-    return _pair_up(*(Source(_role_word(sides[role][0].name), sides[role]) for role in "ab"))
+    found = _pair_up(*(Source(_role_word(sides[role][0].name), sides[role]) for role in "ab"))
+    name_of_a = {file.path: file.name for file in sides["a"]}
+    others = by_words(sides[None])
+    rows = [
+        replace(row, sources=(*row.sources, *further_sources(name_of_a[row.sources[0]], others)))
+        for row in found.rows
+    ]
+    return replace(found, rows=rows)
+
+
+def stack_numbered_files(files: list[NamedFile]) -> Found:
+    stacks: dict[str, list[tuple[int, Path]]] = defaultdict(list)
+    for file in files:
+        if parts := NUMBERED.fullmatch(file.name):
+            stacks[parts[1]].append((int(parts[2]), file.path))
+    stacks = {name: sorted(stack) for name, stack in stacks.items() if len(stack) > 1}
+    first = min((stack[0][0] for stack in stacks.values()), default=-1)
+    if first not in (0, 1) or max(map(len, stacks.values())) > LONGEST_STACK:
+        return Found()
+    for name, stack in stacks.items():
+        if [number for number, _ in stack] != list(range(first, first + len(stack))):
+            raise InputError(
+                f"The files of {name} are not numbered {first}, {first + 1}, {first + 2} and so "
+                f"on: {listed(path.name for _, path in stack)}. If they are the sources of one "
+                f"scene, number them without gaps or repeats, or {BY_MANIFEST}."
+            )
+    rows = [Row(name, "", "", tuple(path for _, path in stack)) for name, stack in stacks.items()]
+    return Found(rows).noting("Files that differ only in their last number are taken as one stack.")
 
 
 def pair_numbered_files(files: list[NamedFile]) -> Found:
@@ -124,25 +154,11 @@ def _pair_up(*sources: Source) -> Found:
 
 def single_row(*paths: Path) -> Row:
     name = own_name(paths[0])
-    return Row(Markers([name]).strip(name), "", "", *paths)
+    return Row(Markers([name]).strip(name), "", "", paths)
 
 
 def _role_word(name: str) -> str:
     return next(word for word in words(name)[::-1] if word in ROLE_OF_WORD)
-
-
-def third_after(name_of_a: str) -> tuple[str, ...] | None:
-    """The words of lytro-01-C, for lytro-01-A."""
-    found = words(name_of_a)
-    return tuple("c" if word == "a" else word for word in found) if "a" in found else None
-
-
-def refuse_third(paths: list[Path]) -> None:
-    if paths:
-        raise InputError(
-            f"There is a third source beside A and B: {listed(paths, 3)}. Only two sources can be "
-            f"fused and scored. To use two of them, move the others away, or {BY_MANIFEST}."
-        )
 
 
 def _pair_by_name(sources: Sequence[Source]) -> Found:
@@ -159,7 +175,7 @@ def _pair_by_name(sources: Sequence[Source]) -> Found:
             pair_id = file.name if file.name == partners[0].name else markers.strip(file.name)
             # Images in a subfolder are one sequence or one patient.
             group = pair_id.rpartition("/")[0]
-            rows.append(Row(pair_id, group, file.split, file.path, *(p.path for p in partners)))
+            rows.append(Row(pair_id, group, file.split, tuple(f.path for f in (file, *partners))))
     return Found(rows, names, clashes=[clash for each in matches for clash in each.clashes])
 
 

@@ -290,7 +290,7 @@ def test_odd_results_are_said_plainly_in_the_report(data, out):
 def test_the_same_folder_for_both_sources_is_said_in_the_report(data, out):
     (data / "manifest.csv").write_text("pair,a,b\n1,ir/1.png,ir/1.png\n")
     run(data, ["average"], out)
-    assert "Both sources are the same" in (out / "leaderboard.md").read_text()
+    assert "The sources are the same" in (out / "leaderboard.md").read_text()
 
 
 @pytest.mark.parametrize(

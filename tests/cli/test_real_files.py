@@ -222,7 +222,7 @@ def test_what_would_mislead_is_said_in_the_report(tmp_path):
     assert status == 1, err
     lines = said_in_report(tmp_path).splitlines()
     for words in [
-        ("Both sources are the same",),
+        ("The sources are the same",),
         ("mine", "missing"),
         ("flat", "constant"),
         ("lossy", "JPEG"),

@@ -61,7 +61,7 @@ def test_only_the_paths_are_needed(read):
         (CLEAN.replace("x/", "z/"), r"one\.png \(line 2\), .*two\.png \(line 3\)"),
         (CLEAN.replace("02,p", "02,"), "nothing in the column group on line 3.*merged cells"),
         (CLEAN.replace("02,p,test", "02,p,"), "nothing in the column split on line 3"),
-        ("a,b,c\nx/one.png,x/two.png,y/eins.png", "third source"),
+        ("a,b,c,d\nx/one.png,x/two.png,,y/eins.png", "Line 2 .* column d, but none"),
         (CLEAN.replace("a,b", "left,right"), "no heading with the columns a and b"),
         (CLEAN.replace("split,a,b", "ct,pet,mri"), "'ct' and 'pet'"),
         (CLEAN.splitlines()[0], "no rows"),
@@ -84,6 +84,6 @@ def test_an_empty_column_is_no_column(read):
 
 
 def test_unknown_columns_are_named(read, tmp_path):
-    read("a,b,Subject,truth,remarks\nx/one.png,y/eins.png,p1,x/two.png,,7")
+    read("a,b,Subject,depth,remarks\nx/one.png,y/eins.png,p1,x/two.png,,7")
     (note,) = read_dataset(tmp_path, ReadOptions()).notes
-    assert "Subject, truth, column 6." in note
+    assert "Subject, depth, column 6." in note

@@ -161,10 +161,9 @@ def test_names_that_differ_only_in_zeros_can_both_be_pairs(tmp_path):
             [f"{m}/{n}.png" for m in ("x/ir", "x/vi", "y/CT", "y/MRI") for n in "12"],
             "several datasets",
         ),
-        (["A/1.png", "B/1.png", "C/1.png"], "third source"),
-        (["s-A.png", "s-B.png", "s-C.png"], "third source"),
-        (["s_1.png", "s_2.png", "s_3.png"], "two sources, and no more"),
-        (["x/1.png", "y/1.png", "z/1.png"], "two sources, and no more"),
+        (["s-A.png", "s-B.png", "s-C.png", "s-C.bmp"], r"more than one candidate.*s-C\.bmp"),
+        (["s_1.png", "s_2.png", "s_4.png"], r"not numbered 1, 2, 3.*s_4\.png"),
+        (["x/1.png", "y/1.png", "z/1.png"], "do not say what they hold: x, y, z. If each"),
         (["x/x_1.png", "x/x_2.png", "y/y_1.png", "y/y_2.png"], "two sources, or two scenes"),
         (
             [f"{s}/{name}" for s in "xy" for name in ("ir/1.png", "ir/1.bmp", "vi/1.png")],
@@ -181,14 +180,14 @@ def test_doubtful_folders_are_refused(names, message, tmp_path):
 
 def test_one_folder_given_twice(tmp_path):
     mixed = save_all(tmp_path / "mixed", ["IR1.png", "VIS1.png"])
-    assert paired(pair_sources(mixed, mixed, PLAIN), mixed) == [("1", "IR1.png", "VIS1.png")]
+    assert paired(pair_sources([mixed, mixed], PLAIN), mixed) == [("1", "IR1.png", "VIS1.png")]
     plain = save_all(tmp_path / "plain", ["1.png", "2.png"])
     for other in (plain, shutil.copytree(plain, tmp_path / "copy")):
         with pytest.raises(InputError, match="same image in every pair"):
-            pair_sources(plain, other, PLAIN)
-    assert "same image in 1" in pair_sources(plain / "1.png", plain / "1.png", PLAIN).notes[0]
+            pair_sources([plain, other], PLAIN)
+    assert "same image in 1" in pair_sources([plain / "1.png", plain / "1.png"], PLAIN).notes[0]
     numbered = save_all(tmp_path / "numbered", ["x_1.png", "x_2.png"])
-    assert paired(pair_sources(numbered, numbered, PLAIN), numbered) == [
+    assert paired(pair_sources([numbered, numbered], PLAIN), numbered) == [
         ("x", "x_1.png", "x_2.png")
     ]
 
@@ -210,13 +209,13 @@ def test_each_sequence_is_a_group(tmp_path):
 
 def test_folders_that_are_not_read_are_named(tmp_path):
     folder = tmp_path / "data"
-    save_all(folder, [f"{name}/1.png" for name in ("ir", "vi", "depth", "gt", "fused")])
+    save_all(folder, [f"{name}/1.png" for name in ("ir", "vi", "depth", "labels", "fused")])
     (note,) = read_dataset(folder, PLAIN).notes
-    assert note.endswith(": data/depth/, data/gt/.")
+    assert note.endswith(": data/depth/, data/labels/.")
 
 
 def test_there_is_one_note_for_each_kind(tmp_path):
-    names = ("x_1.png", "x_2.png", "spare.png", "gt/x.png")
+    names = ("x_1.png", "x_2.png", "spare.png", "masks/x.png")
     save_all(tmp_path, [f"scene{n}/{name}" for n in range(30) for name in names])
     dataset = read_dataset(tmp_path, PLAIN)
     assert (len(dataset.pairs), len(dataset.notes)) == (30, 3)
@@ -256,10 +255,10 @@ def test_a_nearly_black_image_does_not_contradict_its_folders_range(tmp_path):
 def test_sources_of_unequal_size(tmp_path):
     a, b = save(tmp_path / "a.png", scene(1, (24, 32))), save(tmp_path / "b.png", scene(2))
     with pytest.raises(InputError, match=r"a\.png is 32×24.*b\.png is 64×48.*--fit"):
-        pair_sources(a, b, PLAIN)
-    cropped = pair_sources(a, b, ReadOptions(fit="crop"))
+        pair_sources([a, b], PLAIN)
+    cropped = pair_sources([a, b], ReadOptions(fit="crop"))
     np.testing.assert_array_equal(cropped.pairs[0].b.read().pixels, scene(2)[:24, :32])
-    resized = pair_sources(a, b, ReadOptions(fit="resize"))
+    resized = pair_sources([a, b], ReadOptions(fit="resize"))
     assert resized.pairs[0].a.read().size == (48, 64)
     assert resized.notes == ("Resized (bicubic), source A: a from 32×24 to 64×48.",)
 
@@ -268,7 +267,7 @@ def test_a_reference_travels_and_its_digest_follows_content_and_settings(tmp_pat
     def reference(name, seed, **options):
         path = save(tmp_path / name, scene(seed).astype(np.uint16) * 16)
         small = save(tmp_path / "small.png", scene(0, (9, 9)))
-        return pair_sources(path, small, ReadOptions(fit="crop", **options)).pairs[0].a
+        return pair_sources([path, small], ReadOptions(fit="crop", **options)).pairs[0].a
 
     first = reference("x.png", 1, data_range=4095)
     copy = pickle.loads(pickle.dumps(first))
@@ -282,7 +281,7 @@ def test_a_reference_travels_and_its_digest_follows_content_and_settings(tmp_pat
 def test_a_lone_16_bit_image_is_decoded_once_and_travels_without_its_pixels(tmp_path):
     deep = np.random.default_rng(0).integers(0, 65536, (200, 200), np.uint16)
     a, b = save(tmp_path / "a.png", deep), save(tmp_path / "b.png", deep.T.copy())
-    (pair,) = pair_sources(a, b, ReadOptions()).pairs
+    (pair,) = pair_sources([a, b], ReadOptions()).pairs
     sent = pickle.dumps(pair.a)
     assert len(sent) < deep.nbytes / 10
     np.testing.assert_allclose(pickle.loads(sent).read().pixels, deep / 257, rtol=1e-6)

@@ -42,7 +42,7 @@ def mri(tmp_path):
 
 
 def test_a_series_is_rescaled_windowed_and_ordered_by_position(tmp_path, mri):
-    dataset = pair_sources(save_series(tmp_path / "p1_ct", CT), mri, PLAIN)
+    dataset = pair_sources([save_series(tmp_path / "p1_ct", CT), mri], PLAIN)
     assert [(p.id, p.group) for p in dataset.pairs] == [(f"p1_00{n}", "p1") for n in range(1, 6)]
     np.testing.assert_array_equal(levels(dataset), CT)
     np.testing.assert_array_equal(levels(dataset, "b"), MRI)
@@ -62,23 +62,25 @@ def test_the_window_is_pydicoms(tmp_path):
 
 def test_monochrome1_is_inverted(tmp_path, mri):
     ct = save_series(tmp_path / "ct", 255 - CT, colours="MONOCHROME1")
-    np.testing.assert_array_equal(levels(pair_sources(ct, mri, PLAIN)), CT)
+    np.testing.assert_array_equal(levels(pair_sources([ct, mri], PLAIN)), CT)
 
 
 def test_one_window_serves_the_whole_volume(tmp_path, mri):
     ct = save_series(tmp_path / "ct", CT, tags_of=lambda index: {"WindowWidth": 511 - 100 * index})
-    np.testing.assert_array_equal(levels(pair_sources(ct, mri, PLAIN)), CT)
+    np.testing.assert_array_equal(levels(pair_sources([ct, mri], PLAIN)), CT)
 
 
 def test_a_given_window_replaces_the_files(tmp_path, mri):
     ct = save_series(tmp_path / "ct", CT, WindowCenter=0, WindowWidth=9)
     for window in (WINDOWED.window, {"a": WINDOWED.window}):
-        np.testing.assert_array_equal(levels(pair_sources(ct, mri, ReadOptions(window=window))), CT)
+        np.testing.assert_array_equal(
+            levels(pair_sources([ct, mri], ReadOptions(window=window))), CT
+        )
 
 
 def test_without_positions_the_instance_number_orders(tmp_path, mri):
     ct = save_series(tmp_path / "ct", CT, ImagePositionPatient=None)
-    np.testing.assert_array_equal(levels(pair_sources(ct, mri, PLAIN)), CT[::-1])
+    np.testing.assert_array_equal(levels(pair_sources([ct, mri], PLAIN)), CT[::-1])
 
 
 def test_frames_of_one_file(tmp_path, mri):
@@ -104,7 +106,7 @@ def test_frames_of_one_file(tmp_path, mri):
         SharedFunctionalGroupsSequence=[shared],
         PerFrameFunctionalGroupsSequence=frames,
     )
-    np.testing.assert_array_equal(levels(pair_sources(ct, mri, PLAIN)), CT)
+    np.testing.assert_array_equal(levels(pair_sources([ct, mri], PLAIN)), CT)
 
 
 def test_colour_dicom(tmp_path):
@@ -118,24 +120,24 @@ def test_colour_dicom(tmp_path):
 def test_nifti_lies_on_the_same_grid_as_dicom(name, tmp_path, mri):
     ct = save_nifti(tmp_path / name, CT, scl_slope=2, scl_inter=-100, cal_min=-100, cal_max=410)
     assert nibabel.load(ct).get_fdata().max() == in_units(CT).max()
-    np.testing.assert_array_equal(levels(pair_sources(ct, mri, PLAIN)), CT)
+    np.testing.assert_array_equal(levels(pair_sources([ct, mri], PLAIN)), CT)
 
 
 @pytest.mark.parametrize("name", ["ct.nii", "ct.tif"])
 def test_a_volume_without_a_window_asks_for_one(name, tmp_path, mri):
     ct = (save if name == "ct.tif" else save_nifti)(tmp_path / name, in_units(CT))
     with pytest.raises(InputError, match=r"--data-range.*--window"):
-        pair_sources(ct, mri, PLAIN)
+        pair_sources([ct, mri], PLAIN)
     for options in (WINDOWED, ReadOptions(data_range=(-100, 410))):
-        np.testing.assert_array_equal(levels(pair_sources(ct, mri, options)), CT)
+        np.testing.assert_array_equal(levels(pair_sources([ct, mri], options)), CT)
 
 
 def test_the_sixteen_bit_rule_is_judged_over_the_volume(tmp_path, mri):
     values = CT.astype(np.uint16) * 16
     with pytest.raises(InputError, match="reaches only"):
-        pair_sources(save(tmp_path / "ct.tif", values), mri, PLAIN)
+        pair_sources([save(tmp_path / "ct.tif", values), mri], PLAIN)
     values[-1] *= 16
-    dataset = pair_sources(save(tmp_path / "ct.tif", values), mri, PLAIN)
+    dataset = pair_sources([save(tmp_path / "ct.tif", values), mri], PLAIN)
     np.testing.assert_allclose(levels(dataset), values / 257, rtol=1e-7)
     assert len({pair.a.digest() for pair in dataset.pairs}) == 5
 
@@ -153,7 +155,7 @@ def test_the_sixteen_bit_rule_is_judged_over_the_volume(tmp_path, mri):
 )
 def test_other_grids_are_refused_even_with_fit(make, message, tmp_path, mri):
     with pytest.raises(InputError, match=f"different grids.*{message}"):
-        pair_sources(make(tmp_path / "ct"), mri, ReadOptions(fit="resize"))
+        pair_sources([make(tmp_path / "ct"), mri], ReadOptions(fit="resize"))
 
 
 @pytest.mark.parametrize(
@@ -173,7 +175,7 @@ def test_other_grids_are_refused_even_with_fit(make, message, tmp_path, mri):
 )
 def test_what_is_not_one_volume_is_refused(make, message, tmp_path, mri):
     with pytest.raises(InputError, match=message):
-        pair_sources(make(tmp_path / "ct"), mri, PLAIN)
+        pair_sources([make(tmp_path / "ct"), mri], PLAIN)
 
 
 @pytest.mark.parametrize("name", ["ct.nii", "ct.nii.gz", "ct.tif", "ct.dcm"])
@@ -182,12 +184,12 @@ def test_a_truncated_volume_is_named(name, tmp_path):
     path = writer(tmp_path / name, CT)
     path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
     with pytest.raises(InputError, match=f"{name}.*truncated"):
-        levels(pair_sources(path, path, PLAIN))
+        levels(pair_sources([path, path], PLAIN))
 
 
 def test_a_packed_volume_is_unpacked_once_and_again_when_it_changes(tmp_path, mri, monkeypatch):
     for volume in (CT, MRI):
-        dataset = pair_sources(save_nifti(tmp_path / "ct.nii.gz", volume), mri, PLAIN)
+        dataset = pair_sources([save_nifti(tmp_path / "ct.nii.gz", volume), mri], PLAIN)
         opened = []
         with monkeypatch.context() as patch:
             patch.setattr(
@@ -208,7 +210,7 @@ def test_a_dataset_of_series_is_grouped_by_volume(pattern, tmp_path):
 
 
 def test_results_come_as_volumes_or_as_slices(tmp_path, mri):
-    dataset = pair_sources(save_series(tmp_path / "p1_ct", CT), mri, WINDOWED)
+    dataset = pair_sources([save_series(tmp_path / "p1_ct", CT), mri], WINDOWED)
     save_nifti(tmp_path / "results/volume/p1.nii", in_units(CT))
     for number, one in enumerate(CT, 1):
         save(tmp_path / f"results/slices/p1_{number}.png", one.astype(np.uint16) * 257)
@@ -225,7 +227,7 @@ def test_a_rewritten_volume_is_new_though_its_time_stamps_are_not(name, tmp_path
     monkeypatch.setattr(OpenedFile, "stamp", lambda file: ())
     digests = set()
     for volume in (CT, MRI):
-        dataset = pair_sources(save_nifti(tmp_path / name, volume), mri, PLAIN)
+        dataset = pair_sources([save_nifti(tmp_path / name, volume), mri], PLAIN)
         np.testing.assert_array_equal(levels(dataset), volume)
         digests.add(dataset.pairs[0].a.digest())
     assert len(digests) == 2
@@ -246,19 +248,21 @@ def spect(path, step, x=-10):
 
 @pytest.mark.parametrize("step", [2, -2])
 def test_spect_slices_lie_where_the_detector_says(step, tmp_path, mri):
-    dataset = pair_sources(spect(tmp_path / "nm.dcm", step), mri, PLAIN)
+    dataset = pair_sources([spect(tmp_path / "nm.dcm", step), mri], PLAIN)
     np.testing.assert_array_equal(levels(dataset), CT)
     written = encode_volume(tmp_path / "f.nii", list(CT), [pair.a.stored for pair in dataset.pairs])
     np.testing.assert_allclose(nibabel.Nifti1Image.from_bytes(written).affine, AFFINE)
     with pytest.raises(InputError, match="differ by 3 mm"):
-        pair_sources(spect(tmp_path / "nm.dcm", step, x=-7), mri, PLAIN)
+        pair_sources([spect(tmp_path / "nm.dcm", step, x=-7), mri], PLAIN)
 
 
 @pytest.mark.parametrize(("unit", "per_mm"), [("micron", 1000), ("meter", 0.001)])
 def test_nifti_keeps_its_unit_and_is_compared_in_millimetres(unit, per_mm, tmp_path, mri):
     affine = np.diag([per_mm] * 3 + [1]) @ AFFINE
     code = nibabel.nifti1.unit_codes.code[unit]
-    dataset = pair_sources(save_nifti(tmp_path / "x.nii", CT, affine, xyzt_units=code), mri, PLAIN)
+    dataset = pair_sources(
+        [save_nifti(tmp_path / "x.nii", CT, affine, xyzt_units=code), mri], PLAIN
+    )
     content = encode_volume(tmp_path / "f.nii", list(CT), [pair.a.stored for pair in dataset.pairs])
     written = nibabel.Nifti1Image.from_bytes(content)
     assert written.header.get_xyzt_units()[0] == unit
@@ -290,7 +294,7 @@ def test_padding_is_black_and_no_data(padding, tmp_path):
 
 def test_a_sigmoid_window_is_not_applied_as_a_linear_one(tmp_path, mri):
     with pytest.raises(InputError, match="no linear window"):
-        pair_sources(save_series(tmp_path / "ct", CT, VOILUTFunction="SIGMOID"), mri, PLAIN)
+        pair_sources([save_series(tmp_path / "ct", CT, VOILUTFunction="SIGMOID"), mri], PLAIN)
 
 
 def lossless_jpeg(frame):

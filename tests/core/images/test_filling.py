@@ -117,7 +117,7 @@ def test_judging_a_folder_decodes_no_file_twice(tmp_path, monkeypatch):
     decoded, decode = [], tiff._decode
     monkeypatch.setattr(tiff, "_decode", lambda *given: decoded.append(given) or decode(*given))
     a, b, _ = lay_out(tmp_path, (A.astype(np.uint16) * 256, B, F), count=4)
-    dataset = pair_sources(a, b, ReadOptions())
+    dataset = pair_sources([a, b], ReadOptions())
     assert len(decoded) == 1
     for pair in dataset.pairs:
         pair.a.read(), pair.b.read()
