@@ -5,6 +5,8 @@ Authors seldom record which pairs of a collection they trained on, so all of the
 
 TNO = ("tno21", "cddfuse-tno")
 ROADSCENE = ("roadscene", "cddfuse-roadscene")
+# 43 of the 50 pairs of cddfuse-roadscene are in our training split of RoadScene.
+ROADSCENE_TRAIN = ("roadscene:train", "cddfuse-roadscene")
 WHOLE_BRAIN_ATLAS = (
     "harvard-ct-mri",
     "harvard-pet-mri",

@@ -27,30 +27,17 @@ def test_any_size(method, size):
     assert np.corrcoef(fused.ravel(), np.maximum(a, b).ravel())[0, 1] > 0.6
 
 
-MISSED = pytest.mark.xfail(strict=True, reason="the shipped weights err at borders; see their card")
-
-
-@pytest.mark.parametrize("method", ["lsist-cnn", pytest.param("grpafusion", marks=MISSED)])
+@each_model
 def test_a_black_pair_stays_black(method):
     black = np.zeros((40, 40), np.uint8)
     assert not fuse(method, black, black).any()
 
 
-@pytest.mark.parametrize(("level", "limit"), [(0, 0), (100, 0), (255, 2)])
-def test_away_from_the_border_grpafusion_keeps_a_flat_level(level, limit):
-    flat = np.full((40, 40), level, np.uint8)
-    errors = np.abs(fuse("grpafusion", flat, flat).astype(int) - level)
-    assert errors[10:-10, 10:-10].max() <= limit
-    assert level or errors.sum() <= 1
-
-
-@pytest.mark.parametrize("level", [100, 255])
 @pytest.mark.parametrize(
-    ("method", "ripple"),
-    [("lsist-cnn", 0), pytest.param("grpafusion", 3, marks=MISSED), ("grpafusion", 9)],
+    ("method", "level", "ripple"),
+    [("lsist-cnn", 100, 0), ("lsist-cnn", 255, 0), ("grpafusion", 100, 0), ("grpafusion", 255, 2)],
 )
-def test_a_flat_pair_keeps_its_level(method, ripple, level):
-    # For GRPAFusion, 3 levels is the aim and 9 is the limit that its model card states.
+def test_a_flat_pair_keeps_its_level(method, level, ripple):
     flat = np.full((40, 40), level, np.uint8)
     assert np.abs(fuse(method, flat, flat).astype(int) - level).max() <= ripple
 

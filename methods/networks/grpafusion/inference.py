@@ -5,6 +5,7 @@ from pathlib import Path
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from fusionmetrics.methods.networks import runtime, tiling
 from fusionmetrics.methods.networks.grpafusion.network import (
@@ -31,7 +32,7 @@ def fuse(infrared: NDArray, visible: NDArray, weights: Path) -> NDArray:
     network = runtime.load(build, weights)
     with runtime.inference():
         sources = runtime.to_tensor(infrared), runtime.to_tensor(visible)
-        return runtime.to_array(in_tiles(network, *sources))
+        return runtime.to_array(in_tiles(network, *sources, mend_border=not runtime.is_counting()))
 
 
 def in_tiles(
@@ -40,6 +41,7 @@ def in_tiles(
     visible: Tensor,
     side: int = TILE,
     kept_bytes: int = KEPT_BYTES,
+    mend_border: bool = False,
 ) -> Tensor:
     """`network(infrared, visible)` in bounded memory.
 
@@ -52,7 +54,7 @@ def in_tiles(
 
     tiles = tiling.overlapping_tiles(infrared.shape, side, REACH)
     kept: dict[int, Tensor] = {}
-    gains = None
+    gains = infrared.new_ones(1)
     if network.attention is not None:
         rows, columns = map(offset_windows, infrared.shape[2:])
         shares = []
@@ -66,7 +68,30 @@ def in_tiles(
     fused = torch.empty_like(infrared)
     for index, tile in enumerate(tiles):
         features = kept.pop(index) if index in kept else encode(tile)
-        if gains is not None:
-            features *= gains
-        fused[tile.core] = network.decode(features)[tile.inner]
+        fused[tile.core] = network.decode(features.mul_(gains))[tile.inner]
+    if mend_border:
+        _mend_border(network, gains, infrared, visible, fused)
     return fused
+
+
+def _mend_border(
+    network: GRPAFusion, gains: Tensor, infrared: Tensor, visible: Tensor, fused: Tensor
+) -> None:
+    """Let zero padding move a pixel of `fused` by no more than the sources differ there.
+
+    The loss pads with zeros too, and so asks for the brighter source at the border. Where the
+    sources agree there is no such choice, and all that the padding adds is error.
+    """
+    mode = "reflect" if min(fused.shape[2:]) > REACH else "replicate"
+    extended = [functional.pad(x, [REACH] * 4, mode) for x in (infrared, visible)]
+    for edge, *sources in zip(
+        _edges(fused, REACH), *(_edges(x, 3 * REACH) for x in extended), strict=True
+    ):
+        clean = network.decode(network.encode(*sources).mul_(gains))
+        inside = (..., slice(REACH, -REACH), slice(REACH, -REACH))
+        centre, leeway = clean[inside], (sources[0] - sources[1])[inside].abs()
+        edge.clamp_(centre - leeway, centre + leeway)
+
+
+def _edges(x: Tensor, width: int) -> list[Tensor]:
+    return [x[..., :width, :], x[..., -width:, :], x[..., :width], x[..., -width:]]

@@ -5,6 +5,7 @@ import numpy as np
 
 from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
+from fusionmetrics.methods.networks.training_sets import ROADSCENE_TRAIN
 from fusionmetrics.methods.registry import declare
 
 Variant = Literal["full", "no-gradient-residual", "no-psa", "global-average"]
@@ -28,8 +29,12 @@ def shipped_weights(variant: str) -> Path:
         number=1,
         pages="169",
     ),
+    revision=2,
+    tasks=("infrared-visible",),
     scale=1,
-    trained_on=("roadscene:train",),
+    trained_on=ROADSCENE_TRAIN,
+    training_data="the 180 training pairs of our split of RoadScene",
+    licence="MIT",
     weights=shipped_weights("full"),
     weights_for=lambda options: shipped_weights(options["variant"]),
     parameters=56_718,

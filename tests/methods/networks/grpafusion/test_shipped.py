@@ -39,7 +39,8 @@ def test_each_file_is_small_and_was_made_by_its_recipe_to_the_end(variant):
 def test_a_run_records_each_variants_true_size_and_data(variant):
     size = sum(p.numel() for p in inference.build(shipped_weights(variant)).parameters())
     described = resolve("grpafusion", variant=variant).describe()
-    assert (described["parameters"], described["trained_on"]) == (size, ["roadscene:train"])
+    assert described["parameters"] == size
+    assert described["trained_on"] == ["roadscene:train", "cddfuse-roadscene"]
     assert variant != "full" or methods()["grpafusion"].parameters == size
 
 
