@@ -20,3 +20,14 @@ def squash(z: Tensor) -> Tensor:
 def side_by_side(*maps: Tensor) -> Tensor:
     """Concatenate channels. Plain `cat` would leave one-channel maps in the slower layout."""
     return torch.cat(maps, dim=1).contiguous(memory_format=torch.channels_last)
+
+
+def normalise_(x: Tensor, scale: Tensor | float = 1) -> Tensor:
+    """Instance normalisation, in place and a few rows at a time: PyTorch's would copy the map."""
+    # A constant map must become exactly 0, or the next layers would amplify its rounding errors.
+    x -= x[:, :, :1, :1].clone()
+    strips = x.split(8, dim=2)
+    pixels = x[0, 0].numel()
+    x -= torch.stack([strip.sum((2, 3), keepdim=True) for strip in strips]).sum(0) / pixels
+    squares = torch.stack([strip.square().sum((2, 3), keepdim=True) for strip in strips])
+    return x.mul_(scale * (squares.sum(0) / pixels + 1e-5).rsqrt())

@@ -24,6 +24,9 @@ from fusionmetrics.methods.weights import WeightFile
     scale=255,
     output="truncate",
     min_size=2,
+    tasks=("infrared-visible",),
+    licence="none",
+    training_data="40,000 grey images of MS-COCO",
     trained_on=("ms-coco",),
     parameters=74_193,
     weights=WeightFile(

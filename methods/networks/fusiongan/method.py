@@ -4,6 +4,7 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
+from fusionmetrics.methods.networks.training_sets import TNO
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -22,8 +23,10 @@ from fusionmetrics.methods.weights import WeightFile
     ),
     scale=1,
     output="stretch",
-    # Trained on TNO scenes; which ones is not recorded.
-    trained_on=("tno21",),
+    tasks=("infrared-visible",),
+    licence="MIT",
+    training_data="TNO; which scenes is not recorded",
+    trained_on=TNO,
     bytes_per_pixel=1600,
     parameters=924_673,
     weights=WeightFile(

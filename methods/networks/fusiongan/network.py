@@ -1,12 +1,11 @@
 from pathlib import Path
 from typing import cast
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorflow
-from fusionmetrics.methods.networks.layers import side_by_side, squash
+from fusionmetrics.methods.networks.layers import normalise_, side_by_side, squash
 
 ROWS = 32  # convolved at a time
 
@@ -35,7 +34,7 @@ class FusionGAN(nn.Module):
     def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
         x = functional.pad(2 * side_by_side(infrared, visible) - 1, (6, 6, 6, 6), "replicate")
         for conv in self.hidden:
-            x = functional.leaky_relu_(_normalise(_convolve(cast(nn.Conv2d, conv), x)), 0.2)
+            x = functional.leaky_relu_(normalise_(_convolve(cast(nn.Conv2d, conv), x)), 0.2)
         return squash(self.last(x))
 
 
@@ -47,17 +46,6 @@ def _convolve(conv: nn.Conv2d, x: Tensor) -> Tensor:
     for top in range(0, height, ROWS):
         result[:, :, top : top + ROWS] = conv(x[:, :, top : top + ROWS + lost])
     return result
-
-
-def _normalise(x: Tensor) -> Tensor:
-    """Instance normalisation, in place and a few rows at a time: PyTorch's would copy the map."""
-    # A constant map must become exactly 0, or four layers would amplify its rounding errors.
-    x -= x[:, :, :1, :1].clone()
-    strips = x.split(8, dim=2)
-    pixels = x[0, 0].numel()
-    x -= torch.stack([strip.sum((2, 3), keepdim=True) for strip in strips]).sum(0) / pixels
-    squares = torch.stack([strip.square().sum((2, 3), keepdim=True) for strip in strips])
-    return x.mul_((squares.sum(0) / pixels + 1e-5).rsqrt())
 
 
 def build(weights: Path) -> FusionGAN:

@@ -24,6 +24,9 @@ from fusionmetrics.methods.weights import WeightFile
     ),
     scale=1,
     min_size=8,
+    tasks=("infrared-visible",),
+    licence="none",
+    training_data="MSRS",
     trained_on=("msrs",),
     parameters=965_251,
     weights=WeightFile(

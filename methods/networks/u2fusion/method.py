@@ -5,7 +5,9 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
+from fusionmetrics.methods.networks.training_sets import ROADSCENE
 from fusionmetrics.methods.registry import declare
+from fusionmetrics.methods.tasks import FUSION_TASKS
 from fusionmetrics.methods.weights import WeightFile
 
 
@@ -24,8 +26,10 @@ from fusionmetrics.methods.weights import WeightFile
     ),
     scale=1,
     min_size=2,
-    # The authors' split is not ours, so every RoadScene pair counts.
-    trained_on=("roadscene",),
+    tasks=FUSION_TASKS,
+    licence="none",
+    training_data="RoadScene, then multi-exposure and multi-focus pairs",
+    trained_on=ROADSCENE,
     parameters=659_217,
     weights=WeightFile(
         folder="U2Fusion",

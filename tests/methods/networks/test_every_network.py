@@ -41,6 +41,11 @@ def test_smallest_and_odd_sizes_twice(method, checkpoint):
         ("u2fusion", (45, 51), 24),
         ("superfusion", (45, 51), 16),
         ("sdnet", (45, 51), 16),
+        ("seafusion", (45, 51), 24),
+        ("tardal", (45, 51), 24),
+        ("lrrnet", (45, 51), 24),
+        ("reconet", (45, 51), 24),
+        ("didfuse", (45, 51), 24),
         ("sage", (45, 51), 7),
         ("dlf", (139, 147), 7),
         ("swinfusion", (11, 245), 11),
@@ -54,7 +59,8 @@ def test_tiles_do_not_change_the_result(method, shape, tile, checkpoint, monkeyp
     monkeypatch.setattr(module_of(method), "TILE", tile)
     monkeypatch.setattr(module_of("superfusion"), "BAND", tile)
     tiled = declared.function(a, b, weights=checkpoint(method))
-    assert np.abs(tiled - whole).max() < 1e-5 * declared.scale
+    white = np.ptp(whole) if method == "lrrnet" else declared.scale  # LRRNet has no fixed scale
+    assert np.abs(tiled - whole).max() < 1e-5 * white
 
 
 @pytest.mark.parametrize(

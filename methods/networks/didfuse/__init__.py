@@ -1,0 +1,1 @@
+"""DIDFuse, as its authors' released program computes it."""

@@ -1,0 +1,1 @@
+"""LRRNet, as its authors' released program computes it."""

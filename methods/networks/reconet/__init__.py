@@ -1,0 +1,1 @@
+"""ReCoNet, as its authors' released program computes it."""

@@ -1,0 +1,1 @@
+"""SeAFusion, as its authors' released program computes it."""

@@ -1,0 +1,1 @@
+"""TarDAL, as its authors' released program computes it."""
