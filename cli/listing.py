@@ -32,15 +32,27 @@ def list_(
 
 
 def _metrics() -> "Table":
-    from fusionmetrics.catalogue import metrics
+    from fusionmetrics.catalogue import COMPARES_WITH, STACK_FORMS, metrics
     from fusionmetrics.tables import Table
 
     rows = [
-        (m.id, m.title, m.direction, "{:g}..{:g}".format(*m.default.range), " ".join(m.variants))
+        (
+            m.id,
+            m.title,
+            m.direction,
+            "{:g}..{:g}".format(*m.default.range),
+            COMPARES_WITH[m.default.compares_with],
+            STACK_FORMS[m.default.stacks],
+            " ".join(m.variants),
+        )
         for m in metrics().values()
     ]
-    note = "Choose with --metrics, naming a variant as id:variant, such as en,ag:central."
-    return Table(["Id", "Metric", "Better", "Range", "Variants"], rows, [note])
+    notes = [
+        "Choose with --metrics, naming a variant as id:variant, such as en,ag:central.",
+        "A variant called truth compares with the ground truth. A stack has over two sources.",
+    ]
+    heads = ["Id", "Metric", "Better", "Range", "Compares with", "For a stack", "Variants"]
+    return Table(heads, rows, notes)
 
 
 def _profiles() -> "Table":

@@ -6,9 +6,9 @@ import numpy as np
 
 from fusionmetrics import catalogue
 from fusionmetrics.errors import InputError
-from fusionmetrics.evaluation import load_triple, require_size
+from fusionmetrics.evaluation import load_fusion, require_defined
 from fusionmetrics.images import DataRange, ImageLike, grey, load_image
-from fusionmetrics.numerics.triple import GreyImage, Sources, Triple, Undefined
+from fusionmetrics.numerics.fusion import Fusion, GreyImage, Sources, Undefined
 
 _OPACITY = 0.65
 
@@ -57,7 +57,7 @@ def quality_map(
     metric: str,
     a: ImageLike,
     b: ImageLike,
-    *,
+    *more: ImageLike,
     fused: ImageLike,
     data_range: DataRange = None,
     trust_results: bool = False,
@@ -66,15 +66,15 @@ def quality_map(
     chosen = catalogue.convention(metric)
     if chosen.variant or not chosen.metric.quality_map:
         raise InputError(f"{chosen.key} has no map. These have one: {', '.join(mapped())}.")
-    images = load_triple(a, b, fused, data_range, trust_results)
-    first, second, result = (GreyImage(grey(image.pixels)) for image in images)
-    triple = Triple(Sources(first, second), result)
+    images = load_fusion((a, b, *more), fused, data_range, trust_results)
+    *sources, result = (GreyImage(grey(image.pixels)) for image in images)
+    fusion = Fusion(Sources(tuple(sources)), result)
     try:
-        require_size(chosen, triple)
-        values, weights = chosen.metric.quality_map(triple)
+        require_defined(chosen, fusion)
+        values, weights = chosen.metric.quality_map(fusion)
     except Undefined as reason:
         raise InputError(f"There is no {chosen.key} map: {reason}.") from None
-    margin = (triple.shape[0] - len(values)) // 2
+    margin = (fusion.shape[0] - len(values)) // 2
     weights = np.ones_like(values) if weights is None else weights
     return QualityMap(
         chosen.key, np.pad(values, margin, constant_values=np.nan), np.pad(weights, margin)

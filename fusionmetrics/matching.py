@@ -11,7 +11,7 @@ from fusionmetrics import catalogue
 from fusionmetrics.catalogue import Convention
 from fusionmetrics.colour_rules import COLOUR_RULES
 from fusionmetrics.errors import InputError
-from fusionmetrics.evaluation import load_triple
+from fusionmetrics.evaluation import load_fusion
 from fusionmetrics.images import DataRange, Image, ImageLike, through_jpeg
 from fusionmetrics.profiles import Profile, profiles
 from fusionmetrics.scoring import Scorer, check_counts, is_batch
@@ -79,7 +79,7 @@ def match(
     firsts, seconds, results = (x if is_batch(x) else [x] for x in (a, b, fused))
     check_counts(a=firsts, b=seconds, fused=results)
     triples = (
-        load_triple(x, y, result, data_range, trust_results)
+        load_fusion((x, y), result, data_range, trust_results)
         for x, y, result in zip(firsts, seconds, results, strict=True)
     )
     return match_images(triples, published.items())
@@ -139,7 +139,8 @@ def _try_all(
 
 def _candidates(name: str) -> list[Convention]:
     named = catalogue.convention(name)
-    return [named] if named.variant else list(named.metric.conventions.values())
+    others = [c for c in named.metric.conventions.values() if c.compares_with != "truth"]
+    return [named] if named.variant else others
 
 
 def _number(name: str, value: str | float) -> Decimal:

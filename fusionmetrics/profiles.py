@@ -12,6 +12,10 @@ from fusionmetrics.errors import InputError
 from fusionmetrics.version import VERSION
 
 MetricNames = str | Iterable[str]
+UNUSED_TRUTH = (
+    "No chosen metric uses the ground truth. To compare with it, ask for metrics such as "
+    "psnr:truth and ssim:truth."
+)
 
 _BUILT_IN = {
     "standard": (
@@ -86,13 +90,52 @@ class Profile:
         wanted = set(keys)
         return replace(self, conventions=tuple(c for c in self.conventions if c.key in wanted))
 
-    def signature(self, ranges: Iterable[tuple[float, float]] = ((0, 255),)) -> str:
-        """How the numbers were made: profile, conventions, colour rule, input range, version."""
+    @property
+    def needs_truth(self) -> bool:
+        return any(found.compares_with == "truth" for found in self.conventions)
+
+    def check_truth(self, has_truth: bool) -> None:
+        """Refuse metrics that compare with a ground truth, if there is none."""
+        if self.needs_truth and not has_truth:
+            keys = (c.key for c in self.conventions if c.compares_with == "truth")
+            raise InputError(
+                f"A ground truth is needed for {', '.join(keys)}, and none was given. Give it with "
+                "--truth (truth= in Python). In a dataset it is a folder GT or a column truth."
+            )
+
+    def notes(self, source_counts: Iterable[int], truth: bool = False) -> list[str]:
+        """What a reader should know about these metrics, on images with so many sources."""
+        counts, notes = set(source_counts), []
+        extended = [c.key for c in self.conventions if c.stacks == "extension"]
+        if extended and max(counts, default=2) > 2:
+            notes.append(
+                f"{', '.join(extended)}: the form for more than two sources is our own extension. "
+                "Each sum or maximum over A and B runs over all sources."
+            )
+        summed = [c.key for c in self.conventions if c.stacks == "sum"]
+        if summed and len(counts) > 1:
+            notes.append(
+                f"{', '.join(summed)}: the value grows with the number of sources, "
+                f"which here is {min(counts)} to {max(counts)}."
+            )
+        return notes + [UNUSED_TRUTH] * (truth and not self.needs_truth)
+
+    def signature(
+        self,
+        ranges: Iterable[tuple[float, float]] = ((0, 255),),
+        source_counts: Iterable[int] = (2,),
+    ) -> str:
+        """How the numbers were made: profile, conventions, colour rule, input range, version.
+
+        For stacks it also has the numbers of sources.
+        """
         scales = dict.fromkeys(f"{low:g}..{high:g}" for low, high in ranges)
         keys = (c.key if c.metric.built_in else f"{c.key}@{c.revision}" for c in self.conventions)
+        counts = sorted(set(source_counts))
+        sources = f"|sources:{','.join(map(str, counts))}" if max(counts, default=2) > 2 else ""
         return (
             f"profile:{self.name}|metrics:{','.join(keys)}|colour:{self.colour}"
-            f"|range:{','.join(scales)}|fusionmetrics:{VERSION}"
+            f"|range:{','.join(scales)}{sources}|fusionmetrics:{VERSION}"
         )
 
 
@@ -119,13 +162,18 @@ def register_profile(
     return _registered[name]
 
 
-def select(metrics: MetricNames | None = None, profile: str | Profile | None = None) -> Profile:
-    """What to compute. With both, `metrics` takes the profile's meanings and colour rule."""
+def select(
+    metrics: MetricNames | None = None, profile: str | Profile | None = None, truth: bool = False
+) -> Profile:
+    """What to compute. With both, `metrics` takes the profile's meanings and colour rule.
+
+    Where there is a ground `truth`, "all" includes the variants that compare with it.
+    """
     if not isinstance(profile, Profile):
         profile = look_up(_after_loading(profile or "standard"), profiles(), "profile")
     if metrics is None:
         return profile
-    chosen = _conventions(metrics, profile)
+    chosen = _conventions(metrics, profile, truth)
     name = profile.name if set(chosen) == set(profile.conventions) else "custom"
     return Profile(name, chosen, profile.colour, meanings=profile.meanings)
 
@@ -142,7 +190,9 @@ def _profile(
     return Profile(name, conventions, colour, description, meanings)
 
 
-def _conventions(metrics: MetricNames, profile: Profile) -> tuple[Convention, ...]:
+def _conventions(
+    metrics: MetricNames, profile: Profile, truth: bool = False
+) -> tuple[Convention, ...]:
     names = metrics.split(",") if isinstance(metrics, str) else list(metrics)
     if not all(isinstance(name, str) for name in names):
         raise InputError("Give metrics by name, such as ['en', 'ag:central'].")
@@ -153,6 +203,8 @@ def _conventions(metrics: MetricNames, profile: Profile) -> tuple[Convention, ..
             for metric in catalogue.metrics().values():
                 meant = _meant_by(metric.id, profile)
                 found += meant if meant[0].metric is metric else [metric.default]
+                if truth:
+                    found += [c for c in metric.variants.values() if c.compares_with == "truth"]
         else:
             found += _meant_by(name, profile)
     if not found:

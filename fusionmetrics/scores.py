@@ -15,7 +15,7 @@ class Scores(Mapping[str, float]):
 
     A name without a variant also finds the profile's meaning of it, or else the only variant that
     was scored. `signature` says how the values were made, and `undefined` why any of them is NaN.
-    `notes` says what is suspicious about the fused image.
+    `notes` says what is suspicious about the fused image, and which forms are our own extension.
     """
 
     def __init__(

@@ -7,12 +7,14 @@ from importlib import import_module
 from typing import TypeVar
 
 from fusionmetrics._support.names import fold, look_up
-from fusionmetrics.catalogue.entries import ARROWS, Convention, Metric
+from fusionmetrics.catalogue.entries import ARROWS, COMPARES_WITH, STACK_FORMS, Convention, Metric
 from fusionmetrics.citations import Citation, bibliography
 from fusionmetrics.errors import InputError
 
 __all__ = [
     "ARROWS",
+    "COMPARES_WITH",
+    "STACK_FORMS",
     "Convention",
     "Metric",
     "add",

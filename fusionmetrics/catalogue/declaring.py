@@ -17,6 +17,7 @@ from fusionmetrics.catalogue.entries import (
     Convention,
     Direction,
     Metric,
+    StackForm,
 )
 from fusionmetrics.catalogue.functions import (
     MetricOfOneImage,
@@ -26,7 +27,7 @@ from fusionmetrics.catalogue.functions import (
 )
 from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
-from fusionmetrics.numerics.triple import GreyImage, Triple
+from fusionmetrics.numerics.fusion import Fusion, GreyImage
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -35,7 +36,7 @@ class _Declaration(Protocol):
     """Tells editors and type checkers which signature the public function has."""
 
     @overload
-    def __call__(self, compute: Callable[[Triple], float], /) -> MetricOfSources: ...
+    def __call__(self, compute: Callable[[Fusion], float], /) -> MetricOfSources: ...
     @overload
     def __call__(self, compute: Callable[[GreyImage], float], /) -> MetricOfOneImage: ...
 
@@ -47,6 +48,7 @@ def metric(
     citations: Iterable[Citation],
     range: tuple[float, float],
     compares_with: ComparesWith = "sources",
+    stacks: StackForm = "none",
     direction: Direction = "higher",
     min_size: int = 1,
     aliases: tuple[str, ...] = (),
@@ -55,7 +57,7 @@ def metric(
 ) -> _Declaration:
     """Declare a function as the metric of its name, and replace it by the public function.
 
-    It gets a `Triple`, or the fused `GreyImage` if it compares with "nothing". Raise `revision`
+    It gets a `Fusion`, or the fused `GreyImage` if it compares with "nothing". Raise `revision`
     whenever its numbers change: stored scores are used again while it stays the same.
     """
 
@@ -67,10 +69,11 @@ def metric(
             direction,
             tuple(citations),
             aliases,
-            compares_with,
             symmetric,
         )
-        declared.conventions[""] = Convention(declared, "", compute, range, min_size, (), revision)
+        declared.conventions[""] = Convention(
+            declared, "", compute, range, min_size, (), revision, compares_with, stacks
+        )
         declared.function = public_function(declared)
         catalogue.add(declared)
         return declared.function
@@ -84,16 +87,28 @@ def variant(
     *,
     range: tuple[float, float] | None = None,
     min_size: int | None = None,
+    compares_with: ComparesWith | None = None,
+    stacks: StackForm | None = None,
     citations: Iterable[Citation] = (),
     revision: str = "1",
 ) -> Callable[[F], F]:
-    """Declare another convention of a metric. Its docstring says what differs, and who uses it."""
+    """Declare another convention of a metric. Its docstring says what differs, and who uses it.
+
+    If it compares with the "truth", its `Fusion` has the ground truth as the only source.
+    """
 
     def declare(compute: F) -> F:
         parent = of.metric
-        bounds, size = range or parent.default.range, min_size or parent.default.min_size
         parent.conventions[name] = Convention(
-            parent, name, compute, bounds, size, tuple(citations), revision
+            parent,
+            name,
+            compute,
+            range or parent.default.range,
+            min_size or parent.default.min_size,
+            tuple(citations),
+            revision,
+            compares_with or parent.default.compares_with,
+            stacks or parent.default.stacks,
         )
         of.__doc__ = help_text(parent)
         return compute
@@ -122,7 +137,8 @@ def register_metric(
     """Register `function(a, b, fused)` as a metric that `score` and `run` know by name.
 
     It gets three grey float64 arrays on 0..255, its own copies, and returns a number.
-    `direction` says which values are better: "higher", "lower" or "zero".
+    `direction` says which values are better: "higher", "lower" or "zero". For more than two
+    sources it is NaN.
 
     >>> @register_metric("peak", direction="higher")
     ... def peak(a, b, fused):
@@ -138,8 +154,8 @@ def register_metric(
 
     def declare(function: F) -> F:
         @wraps(function)
-        def compute(triple: Triple) -> float:
-            return float(function(*(image.pixels.astype(np.float64) for image in triple.images)))
+        def compute(fusion: Fusion) -> float:
+            return float(function(*(image.pixels.astype(np.float64) for image in fusion.images)))
 
         declared = Metric(name, label or name, label or name, direction, built_in=False)
         declared.conventions[""] = Convention(

@@ -10,7 +10,24 @@ from fusionmetrics.citations import Citation
 
 Direction = Literal["higher", "lower", "zero"]
 #: What the fused image is set against. With "nothing", a metric looks at that image alone.
-ComparesWith = Literal["sources", "nothing"]
+ComparesWith = Literal["sources", "truth", "nothing"]
+#: What a metric becomes for a stack of more than two sources, and on whose word.
+StackForm = Literal["unchanged", "authors", "published", "mean", "sum", "extension", "none"]
+
+COMPARES_WITH: dict[ComparesWith, str] = {
+    "sources": "the sources",
+    "truth": "the ground truth",
+    "nothing": "nothing",
+}
+STACK_FORMS: dict[StackForm, str] = {
+    "unchanged": "unchanged",
+    "authors": "as in the authors' program",
+    "published": "as published",
+    "mean": "plain mean",
+    "sum": "plain sum",
+    "extension": "our own extension",
+    "none": "no form (NaN)",
+}
 ARROWS: dict[str, str] = {"higher": "↑", "lower": "↓", "zero": "→0"}
 UNBOUNDED = (-math.inf, math.inf)
 POSITIVE = (0, math.inf)
@@ -24,7 +41,6 @@ class Metric:
     direction: Direction
     citations: tuple[Citation, ...] = ()
     aliases: tuple[str, ...] = ()
-    compares_with: ComparesWith = "sources"
     symmetric: bool = True
     built_in: bool = True
     conventions: dict[str, "Convention"] = field(default_factory=dict, repr=False)
@@ -41,7 +57,7 @@ class Metric:
 
     @property
     def needs_sources(self) -> bool:
-        return self.compares_with == "sources"
+        return self.default.compares_with == "sources"
 
     @property
     def plain_statement(self) -> str:
@@ -56,12 +72,22 @@ class Convention:
 
     metric: Metric
     variant: str
-    compute: Callable[[Any], float]  # of a Triple, or of the fused GreyImage alone
+    compute: Callable[[Any], float]  # of a Fusion, or of the fused GreyImage alone
     range: tuple[float, float]
     min_size: int
     citations: tuple[Citation, ...] = ()  # besides the metric's
     #: Changes only when its numbers do. For a user's metric it is a hash of the function's code.
     revision: str = "1"
+    compares_with: ComparesWith = "sources"
+    stacks: StackForm = "none"
+
+    def __post_init__(self) -> None:
+        if self.compares_with != "sources":
+            self.stacks = "unchanged"
+
+    def takes(self, source_count: int) -> bool:
+        """Whether it has a form for this many sources. If not, it is NaN."""
+        return source_count <= 2 or self.stacks != "none"
 
     @property
     def key(self) -> str:

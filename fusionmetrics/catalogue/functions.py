@@ -5,7 +5,7 @@ import textwrap
 from typing import TYPE_CHECKING, Any, Protocol
 
 from fusionmetrics import catalogue
-from fusionmetrics.catalogue.entries import Metric
+from fusionmetrics.catalogue.entries import STACK_FORMS, Metric
 
 if TYPE_CHECKING:
     from fusionmetrics.images import DataRange, ImageLike
@@ -18,12 +18,13 @@ class MetricOfSources(Protocol):
         self,
         a: "ImageLike",
         b: "ImageLike",
-        *,
+        *more: "ImageLike",
         fused: "ImageLike",
+        truth: "ImageLike | None" = None,
         variant: str | None = None,
         data_range: "DataRange" = None,
     ) -> Any:
-        """Score `fused` against the sources `a` and `b`: a float, or an array for a batch."""
+        """Score `fused` against two or more sources: a float, or an array for a batch."""
 
 
 class MetricOfOneImage(Protocol):
@@ -36,19 +37,25 @@ class MetricOfOneImage(Protocol):
 
 
 def public_function(declared: Metric) -> Any:
-    def evaluate(images: dict[str, Any], variant: str | None, data_range: "DataRange") -> Any:
+    def of_sources(
+        a: Any,
+        b: Any,
+        *more: Any,
+        fused: Any,
+        truth: Any = None,
+        variant: str | None = None,
+        data_range: Any = None,
+    ) -> Any:
         from fusionmetrics.scoring import evaluate_one
 
         chosen = catalogue.convention(f"{declared.id}:{variant or ''}")
-        return evaluate_one(chosen, images, data_range)
-
-    def of_sources(
-        a: Any, b: Any, *, fused: Any, variant: str | None = None, data_range: Any = None
-    ) -> Any:
-        return evaluate({"a": a, "b": b, "fused": fused}, variant, data_range)
+        return evaluate_one(chosen, (a, b, *more), fused, truth, data_range)
 
     def of_one_image(fused: Any, *, variant: str | None = None, data_range: Any = None) -> Any:
-        return evaluate({"fused": fused}, variant, data_range)
+        from fusionmetrics.scoring import evaluate_one
+
+        chosen = catalogue.convention(f"{declared.id}:{variant or ''}")
+        return evaluate_one(chosen, (), fused, None, data_range)
 
     function: Any = of_sources if declared.needs_sources else of_one_image
     function.__name__ = function.__qualname__ = declared.id
@@ -72,6 +79,7 @@ def help_text(declared: Metric) -> str:
     best = "0 is best" if declared.direction == "zero" else f"{declared.direction} is better"
     facts = [
         f"Compares with: {compared}, on 0..255, with M rows and N columns.",
+        f"More than two sources: {STACK_FORMS[default.stacks]}." * declared.needs_sources,
         f"Range: {default.range[0]:g} to {default.range[1]:g}; {best}.",
         f"Size: at least {default.min_size} pixels a side, or it is NaN." * (default.min_size > 1),
         "Input: arrays, tensors, PIL images or paths; floats need `data_range`. A batch gives an "

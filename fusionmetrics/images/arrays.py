@@ -1,5 +1,6 @@
 """Arrays and tensors of any usual layout, as H×W or H×W×3."""
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,13 @@ def is_batch(x: Any) -> bool:
     if isinstance(x, list | tuple):
         return not (x and isinstance(x[0], list | tuple))  # nested lists spell out one image
     return batch_size(x) is not None
+
+
+def records_gradients(x: Any) -> bool:
+    """Whether `x` is, or lists, a tensor through which this thread is recording gradients."""
+    images = x if isinstance(x, list | tuple) else [x]
+    tracked = any(getattr(image, "requires_grad", False) for image in images)
+    return tracked and "torch" in sys.modules and sys.modules["torch"].is_grad_enabled()
 
 
 def as_values(x: Any, name: str) -> np.ndarray:

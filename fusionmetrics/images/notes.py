@@ -1,12 +1,12 @@
 """What a reader of the scores should know about a result."""
 
 from collections.abc import Sequence
-from string import ascii_uppercase
 
 import numpy as np
 
 from fusionmetrics.images.colour import grey
 from fusionmetrics.images.image import Image
+from fusionmetrics.images.roles import source_role
 
 
 def result_notes(
@@ -25,7 +25,7 @@ def result_notes(
     equal = [_is_copy(fused.pixels, source.pixels) for source in sources]
     if all(equal) or not any(equal):
         return []
-    letter = ascii_uppercase[equal.index(True)]
+    letter = source_role(equal.index(True)).upper()
     return [f"The result equals source {letter}, so nothing was fused."]
 
 

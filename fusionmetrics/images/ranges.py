@@ -26,7 +26,7 @@ def spread_range(data_range: DataRange, roles: Sequence[str]) -> list[Range | No
     if data_range is None:
         return [None] * len(roles)
     if isinstance(data_range, Mapping):
-        return [as_range(given) for given in by_role(data_range, roles, "data_range")]
+        return [as_range(given) for given in for_each_role(data_range, roles, "data_range")]
     given = _plain(data_range)
     if not is_for_each(given, len(roles)):
         return [as_range(given)] * len(roles)
@@ -45,9 +45,12 @@ def is_for_each(data_range: DataRange, images: int) -> bool:
     return is_list or isinstance(given, Mapping)
 
 
-def by_role(given: Mapping[str, Any], roles: Sequence[str], option: str) -> list[Any]:
-    if unknown := [role for role in given if role not in (*ROLES, *roles)]:
-        raise InputError(f"{option} names {unknown[0]!r}. The images are: {', '.join(ROLES)}.")
+def for_each_role(given: Mapping[str, Any], roles: Sequence[str], option: str) -> list[Any]:
+    """What an option holds for each role. It may name an image that this call does not read."""
+    sources = dict.fromkeys(["a", "b", *(role for role in roles if role not in ("fused", "truth"))])
+    known = [*sources, "fused", "truth"]
+    if unknown := [role for role in given if role not in known]:
+        raise InputError(f"{option} names {unknown[0]!r}. It may name: {', '.join(known)}.")
     return [given.get(role) for role in roles]
 
 

@@ -14,3 +14,12 @@ def source_role(index: int) -> str:
 
 def by_role(sources: Sequence[T]) -> dict[str, T]:
     return {source_role(index): source for index, source in enumerate(sources)}
+
+
+def image_roles(source_count: int, truth: bool = False) -> list[str]:
+    """The role of every image that is scored together, in the order in which they are given.
+
+    >>> image_roles(3, truth=True)
+    ['a', 'b', 'c', 'fused', 'truth']
+    """
+    return [*map(source_role, range(source_count)), "fused", *["truth"] * truth]

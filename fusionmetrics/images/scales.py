@@ -18,7 +18,7 @@ class Scale:
     Attributes
     ----------
     role
-        "a", "b" or "fused", or empty for an image on its own.
+        One of `image_roles`, such as "a" or "fused"; or empty for an image on its own.
     range
         None leaves it to the type of the values.
     own
@@ -78,7 +78,7 @@ def given_scales(data_range: DataRange, roles: Sequence[str]) -> list[Scale]:
     """What the user's `data_range` says of each role."""
     ranges = dict(zip(roles, spread_range(data_range, roles), strict=True))
     for_each = is_for_each(data_range, len(roles))
-    of_sources = [given for role, given in ranges.items() if role != "fused"]
+    of_sources = [given for role, given in ranges.items() if role not in ("fused", "truth")]
     return [
         Scale(
             role,

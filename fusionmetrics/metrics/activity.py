@@ -12,9 +12,9 @@ from fusionmetrics.catalogue.entries import POSITIVE
 from fusionmetrics.citations import Citation
 from fusionmetrics.metrics.literature import KUMAR, SURVEY, VIFB
 from fusionmetrics.numerics.elementary import larger
+from fusionmetrics.numerics.fusion import Fusion, GreyImage, Undefined, cached
 from fusionmetrics.numerics.gradients import strength
-from fusionmetrics.numerics.tiles import LARGE, Tile, read, sum_bands, sum_layers
-from fusionmetrics.numerics.triple import GreyImage, Triple, Undefined, cached
+from fusionmetrics.numerics.tiles import LARGE, Tile, read_each, sum_bands, sum_layers
 
 ESKICIOGLU = Citation(
     "Eskicioglu, A. M. and Fisher, P. S.",
@@ -45,7 +45,6 @@ class _Differences(NamedTuple):
 
 
 _DOWN, _ACROSS, _LENGTHS = range(3)
-_ACHIEVED, _REFERENCE = range(2)  # Qsf's layers: its numerator and denominator
 
 
 @metric(
@@ -162,11 +161,12 @@ def ei(fused: GreyImage) -> float:
     "Qsf",
     "Spatial frequency error",
     citations=[ZHENG],
+    stacks="extension",
     range=(-1, math.inf),
     direction="zero",
     min_size=2,
 )
-def qsf(triple: Triple) -> float:
+def qsf(fusion: Fusion) -> float:
     """Spatial frequency error: how far F is from the sharper source at each pixel.
 
         Qsf = √(Σ w ΔF² / Σ w max(ΔA², ΔB²)) − 1
@@ -180,17 +180,20 @@ def qsf(triple: Triple) -> float:
     >>> round(fm.qsf(a, b, fused=a // 2 + b // 2), 4)
     -0.4959
     """
-    rows, columns = triple.shape
+    rows, columns = fusion.shape
 
     def squares(tile: Tile) -> np.ndarray:
-        a, b, fused = (read(x.pixels, tile.under_windows(2), "replicate") for x in triple.images)
+        blocks, last = tile.under_windows(2), (rows - 1 - tile.top, columns - 1 - tile.left)
         out = np.empty((2, *tile.shape), float32)
-        _four_way_squares(a, b, fused, rows - 1 - tile.top, columns - 1 - tile.left, out)
+        steps = np.empty((len(_Steps._fields), tile.columns), float32)
+        for images, layer in zip(([fusion.fused], fusion.sources), out, strict=True):
+            patches = read_each([image.pixels for image in images], blocks, "replicate", float32)
+            _largest_steps(patches, *last, steps, layer)
         return out
 
-    achieved, reference = sum_layers(triple.shape, squares, LARGE)
+    achieved, reference = sum_layers(fusion.shape, squares, LARGE)
     if reference == 0:
-        raise Undefined("both sources are constant")
+        raise Undefined("all sources are constant")
     return math.sqrt(achieved / reference) - 1
 
 
@@ -275,19 +278,20 @@ def _squared_steps(patch: np.ndarray, i: int, j: int) -> _Steps:
 
 
 @kernel
-def _four_way_squares(
-    a: np.ndarray,
-    b: np.ndarray,
-    fused: np.ndarray,
-    last_row: int,
-    last_column: int,
-    out: np.ndarray,
+def _largest_steps(
+    patches: np.ndarray, last_row: int, last_column: int, steps: np.ndarray, out: np.ndarray
 ) -> None:
-    for i in range(out.shape[1]):
-        for j in range(out.shape[2]):
+    """The weighted sum, over the four directions, of the largest squared step of any patch."""
+    across, down, falling, rising = steps[0], steps[1], steps[2], steps[3]
+    for i in range(out.shape[0]):
+        for j in range(out.shape[1]):
+            across[j] = down[j] = falling[j] = rising[j] = 0
+        for k in range(len(patches)):
+            patch = patches[k]
+            for j in range(out.shape[1]):
+                s = _squared_steps(patch, i, j)
+                across[j], down[j] = larger(across[j], s.across), larger(down[j], s.down)
+                falling[j], rising[j] = larger(falling[j], s.falling), larger(rising[j], s.rising)
+        for j in range(out.shape[1]):
             weight = float32(DIAGONAL_WEIGHT if (i < last_row) & (j < last_column) else 0)
-            f, x, y = _squared_steps(fused, i, j), _squared_steps(a, i, j), _squared_steps(b, i, j)
-            out[_ACHIEVED, i, j] = f.across + f.down + weight * (f.falling + f.rising)
-            straight = larger(x.across, y.across) + larger(x.down, y.down)
-            diagonal = larger(x.falling, y.falling) + larger(x.rising, y.rising)
-            out[_REFERENCE, i, j] = straight + weight * diagonal
+            out[i, j] = across[j] + down[j] + weight * (falling[j] + rising[j])

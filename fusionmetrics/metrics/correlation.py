@@ -1,6 +1,7 @@
-"""Metrics that follow from the three images' means and covariances."""
+"""Metrics that follow from the images' means and covariances."""
 
 import math
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +11,15 @@ from fusionmetrics.catalogue.declaring import metric, variant
 from fusionmetrics.catalogue.entries import POSITIVE, UNBOUNDED
 from fusionmetrics.citations import Citation
 from fusionmetrics.metrics.literature import SURVEY, VIFB
-from fusionmetrics.numerics.tiles import sum_bands
-from fusionmetrics.numerics.triple import (
+from fusionmetrics.numerics.fusion import (
+    Fusion,
     GreyImage,
-    Sources,
-    Triple,
     Undefined,
     cached,
     require_varied_images,
     require_varied_sources,
 )
+from fusionmetrics.numerics.tiles import sum_bands
 
 ASLANTAS = Citation(
     "Aslantas, V. and Bendes, E.",
@@ -28,30 +28,25 @@ ASLANTAS = Citation(
     "AEU - International Journal of Electronics and Communications",
     "10.1016/j.aeue.2015.09.004",
 )
-# Each image as a weighting of the three, so that F − B is an image too.
-A, B, F = np.eye(3)
 PEAK = 255
 _ROUNDING = 1e-14  # of a variance, relative to those that it was made from
 
 
 class _Moments(NamedTuple):
-    """The means and the covariance matrix of A, B and F."""
+    """Of two images X and Y, over all pixels."""
 
-    means: np.ndarray
-    matrix: np.ndarray
+    mean_difference: float
+    variance_x: float
+    variance_y: float
+    covariance: float
 
-    def covariance(self, x: np.ndarray, y: np.ndarray) -> float:
-        return float(x.dot(self.matrix).dot(y))
-
-    def variance(self, x: np.ndarray) -> float:
-        return max(self.covariance(x, x), 0)
-
-    def mean_square(self, x: np.ndarray) -> float:
-        return self.variance(x) + float(x.dot(self.means)) ** 2
+    @property
+    def variance_of_difference(self) -> float:
+        return max(self.variance_x + self.variance_y - 2 * self.covariance, 0)
 
 
-@metric("CRR", "Correlation", citations=[SURVEY], range=(-1, 1), aliases=("cc",))
-def crr(triple: Triple) -> float:
+@metric("CRR", "Correlation", citations=[SURVEY], stacks="mean", range=(-1, 1), aliases=("cc",))
+def crr(fusion: Fusion) -> float:
     """Correlation, also called CC: how closely F follows the sources in a straight line.
 
         CRR = (r(A, F) + r(B, F)) / 2
@@ -64,15 +59,16 @@ def crr(triple: Triple) -> float:
     >>> round(fm.crr(a, b, fused=a // 2 + b // 2), 4)
     0.6275
     """
-    require_varied_images(triple)
-    return (_correlation(triple, A, F) + _correlation(triple, B, F)) / 2
+    require_varied_images(fusion)
+    each = [_pearson(m.covariance, m.variance_x, m.variance_y) for m in _with_fused(fusion)]
+    return sum(each) / len(each)
 
 
 cc = crr
 
 
 @metric("SCD", "Sum of the correlations of differences", citations=[ASLANTAS], range=(-2, 2))
-def scd(triple: Triple) -> float:
+def scd(fusion: Fusion) -> float:
     """Sum of the correlations of differences: whether what F adds to one source is the other.
 
         SCD = r(F − B, A) + r(F − A, B)
@@ -86,8 +82,15 @@ def scd(triple: Triple) -> float:
     >>> round(fm.scd(a, b, fused=a // 2 + b // 2), 4)
     1.0663
     """
-    require_varied_sources(triple)
-    return _correlation(triple, F - B, A) + _correlation(triple, F - A, B)
+    require_varied_sources(fusion)
+    between = _moments(*fusion.sources).covariance
+    total = 0.0
+    for added, other in permutations(_with_fused(fusion)):
+        variance = other.variance_of_difference
+        if variance <= _ROUNDING * (other.variance_x + other.variance_y):
+            raise Undefined("the fused image differs from a source by a constant, or not at all")
+        total += _pearson(added.covariance - between, variance, added.variance_x)
+    return total
 
 
 @metric("SD", "Standard deviation", citations=[SURVEY], compares_with="nothing", range=(0, 127.5))
@@ -102,12 +105,18 @@ def sd(fused: GreyImage) -> float:
     >>> round(fm.sd(a // 2 + b // 2), 2)
     38.06
     """
-    alone = Triple(Sources(fused, fused), fused)
-    return math.sqrt(_moments(alone).variance(F))
+    return math.sqrt(_moments(fused, fused).variance_x)
 
 
-@metric("MSE", "Mean squared error", citations=[SURVEY], range=(0, 255**2), direction="lower")
-def mse(triple: Triple) -> float:
+@metric(
+    "MSE",
+    "Mean squared error",
+    citations=[SURVEY],
+    stacks="mean",
+    range=(0, 255**2),
+    direction="lower",
+)
+def mse(fusion: Fusion) -> float:
     """Mean squared error between F and each source, averaged.
 
         MSE = (Σ (F − A)² + Σ (F − B)²) / (2 MN)
@@ -120,17 +129,30 @@ def mse(triple: Triple) -> float:
     >>> round(fm.mse(a, b, fused=a // 2 + b // 2), 2)
     1423.72
     """
-    return _squared_errors(triple).mean()
+    return _squared_errors(fusion).mean()
 
 
 @variant(mse, "unit", range=(0, 1))
-def _mse_unit(triple: Triple) -> float:
+def _mse_unit(fusion: Fusion) -> float:
     """On 0..1: divided by 255². Tang's scripts do this."""
-    return _squared_errors(triple).mean() / PEAK**2
+    return _squared_errors(fusion).mean() / PEAK**2
 
 
-@metric("RMSE", "Root mean squared error", citations=[SURVEY], range=(0, 255), direction="lower")
-def rmse(triple: Triple) -> float:
+@variant(mse, "truth", compares_with="truth")
+def _mse_truth(fusion: Fusion) -> float:
+    """Against the ground truth, in place of the sources."""
+    return _squared_errors(fusion).item()
+
+
+@metric(
+    "RMSE",
+    "Root mean squared error",
+    citations=[SURVEY],
+    stacks="mean",
+    range=(0, 255),
+    direction="lower",
+)
+def rmse(fusion: Fusion) -> float:
     """Root mean squared error between F and each source, averaged.
 
         RMSE = (√(Σ (F − A)² / MN) + √(Σ (F − B)² / MN)) / 2
@@ -141,17 +163,23 @@ def rmse(triple: Triple) -> float:
     >>> round(fm.rmse(a, b, fused=a // 2 + b // 2), 2)
     37.73
     """
-    return np.sqrt(_squared_errors(triple)).mean()
+    return np.sqrt(_squared_errors(fusion)).mean()
 
 
 @variant(rmse, "vifb", citations=[VIFB])
-def _rmse_vifb(triple: Triple) -> float:
+def _rmse_vifb(fusion: Fusion) -> float:
     """Divides by MN after the root, as VIFB does, so it shrinks as images grow."""
-    return np.sqrt(_squared_errors(triple) / triple.fused.pixels.size).mean()
+    return np.sqrt(_squared_errors(fusion) / fusion.fused.pixels.size).mean()
 
 
-@metric("PSNR", "Peak signal-to-noise ratio", citations=[SURVEY], range=POSITIVE)
-def psnr(triple: Triple) -> float:
+@variant(rmse, "truth", compares_with="truth")
+def _rmse_truth(fusion: Fusion) -> float:
+    """Against the ground truth, in place of the sources."""
+    return math.sqrt(_mse_truth(fusion))
+
+
+@metric("PSNR", "Peak signal-to-noise ratio", citations=[SURVEY], stacks="mean", range=POSITIVE)
+def psnr(fusion: Fusion) -> float:
     """Peak signal-to-noise ratio, in decibels, from the mean squared error of both sources.
 
         PSNR = 10 log₁₀(255² / MSE)
@@ -165,74 +193,73 @@ def psnr(triple: Triple) -> float:
     >>> round(fm.psnr(a, b, fused=a // 2 + b // 2), 2)
     16.6
     """
-    return _decibels(PEAK, _squared_errors(triple).mean())
+    return _decibels(PEAK, _squared_errors(fusion).mean())
 
 
 @variant(psnr, "unit")
-def _psnr_unit(triple: Triple) -> float:
+def _psnr_unit(fusion: Fusion) -> float:
     """Keeps 255² on top but takes the error on 0..1, which adds 48.13 dB. Tang does this."""
-    return _decibels(PEAK, _mse_unit(triple))
+    return _decibels(PEAK, _mse_unit(fusion))
 
 
 @variant(psnr, "peak", range=UNBOUNDED)
-def _psnr_peak(triple: Triple) -> float:
+def _psnr_peak(fusion: Fusion) -> float:
     """The fused image's own maximum replaces 255. CDDFuse's evaluator does this."""
-    return _decibels(float(triple.fused.pixels.max()), _squared_errors(triple).mean())
+    return _decibels(float(fusion.fused.pixels.max()), _squared_errors(fusion).mean())
 
 
 @variant(psnr, "vifb", citations=[VIFB])
-def _psnr_vifb(triple: Triple) -> float:
+def _psnr_vifb(fusion: Fusion) -> float:
     """With `rmse:vifb` in place of the squared error, as in VIFB."""
-    return _decibels(PEAK, _rmse_vifb(triple))
+    return _decibels(PEAK, _rmse_vifb(fusion))
+
+
+@variant(psnr, "truth", compares_with="truth")
+def _psnr_truth(fusion: Fusion) -> float:
+    """Against the ground truth, in place of the sources."""
+    return _decibels(PEAK, _mse_truth(fusion))
 
 
 def _decibels(peak: float, error: float) -> float:
     if peak == error == 0:
-        raise Undefined("all three images are black")
+        raise Undefined("all images are black")
     if peak == 0 or error == 0:
         return math.inf if peak else -math.inf
     return 10 * math.log10(peak**2 / error)
 
 
-def _correlation(triple: Triple, x: np.ndarray, y: np.ndarray) -> float:
-    moments = _moments(triple)
-    variance = moments.variance(x)
-    if variance <= _ROUNDING * abs(x).dot(moments.matrix.diagonal()):
-        raise Undefined("the fused image differs from a source by a constant, or not at all")
-    return min(max(moments.covariance(x, y) / np.sqrt(variance * moments.variance(y)), -1), 1)
+def _pearson(covariance: float, first_variance: float, second_variance: float) -> float:
+    return min(max(covariance / math.sqrt(first_variance * second_variance), -1), 1)
 
 
-def _squared_errors(triple: Triple) -> np.ndarray:
-    return np.array([_moments(triple).mean_square(F - source) for source in (A, B)])
+def _squared_errors(fusion: Fusion) -> np.ndarray:
+    return np.array([m.variance_of_difference + m.mean_difference**2 for m in _with_fused(fusion)])
 
 
 @cached
-def _moments(triple: Triple) -> _Moments:
-    images = [image.pixels for image in triple.images]
-    sums = sum_bands(_add_moments, 4 * 3, *images).reshape(4, 3) / images[0].size
-    means, products = sums[0], sums[1:]
-    origins = [pixels[0, 0] for pixels in images]
-    return _Moments(means + origins, products - np.outer(means, means))
+def _with_fused(fusion: Fusion) -> list[_Moments]:
+    """Each source is X in turn, and F is Y."""
+    return [_moments(source, fusion.fused) for source in fusion.sources]
+
+
+def _moments(first: GreyImage, second: GreyImage) -> _Moments:
+    sums = sum_bands(_add_moments, 5, first.pixels, second.pixels)
+    x, y, xx, yy, xy = (sums / first.pixels.size).tolist()
+    origins = float(first.pixels[0, 0]) - float(second.pixels[0, 0])
+    return _Moments(x - y + origins, max(xx - x * x, 0), max(yy - y * y, 0), xy - x * y)
 
 
 @kernel(fastmath=True)
 def _add_moments(
-    first: np.ndarray,
-    second: np.ndarray,
-    fused: np.ndarray,
-    top: int,
-    bottom: int,
-    sums: np.ndarray,
+    first: np.ndarray, second: np.ndarray, top: int, bottom: int, sums: np.ndarray
 ) -> None:
-    """The sums of A, B and F, then the matrix of the sums of their products, row by row."""
+    """The sums of X, Y, X², Y² and XY."""
     # Measuring from the first pixel keeps the variance of a nearly constant image exact.
-    a0, b0, f0 = np.float64(first[0, 0]), np.float64(second[0, 0]), np.float64(fused[0, 0])
+    x0, y0 = np.float64(first[0, 0]), np.float64(second[0, 0])
     for i in range(top, bottom):
-        sa = sb = sf = aa = bb = ff = ab = af = bf = 0.0
+        sx = sy = xx = yy = xy = 0.0
         for j in range(first.shape[1]):
-            a, b, f = first[i, j] - a0, second[i, j] - b0, fused[i, j] - f0
-            sa, sb, sf = sa + a, sb + b, sf + f
-            aa, bb, ff = aa + a * a, bb + b * b, ff + f * f
-            ab, af, bf = ab + a * b, af + a * f, bf + b * f
-        for k, total in enumerate((sa, sb, sf, aa, ab, af, ab, bb, bf, af, bf, ff)):
+            x, y = first[i, j] - x0, second[i, j] - y0
+            sx, sy, xx, yy, xy = sx + x, sy + y, xx + x * x, yy + y * y, xy + x * y
+        for k, total in enumerate((sx, sy, xx, yy, xy)):
             sums[k] += total

@@ -1,7 +1,7 @@
 """How much of the sources' edge strength and direction the fused image keeps."""
 
 import math
-from functools import partial
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,16 +13,15 @@ from fusionmetrics.citations import Citation
 from fusionmetrics.metrics.literature import KUMAR, LIU, PETROVIC, VIFB
 from fusionmetrics.numerics.elementary import (
     ONE,
-    TWO,
     ZERO,
     Sigmoid,
     larger,
     sigmoid_product,
     smaller,
 )
+from fusionmetrics.numerics.fusion import Fusion, Undefined, cached
 from fusionmetrics.numerics.gradients import ANGLE, STRENGTH, polar
 from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, flat, mean_layers, sum_layers
-from fusionmetrics.numerics.triple import Triple, Undefined, cached
 
 XYDEAS = Citation(
     "Xydeas, C. S. and Petrović, V.",
@@ -58,10 +57,14 @@ class TieRule(NamedTuple):
 
 
 PAPERS_TIE = TieRule(constant=1, factor=0)
+SCRIPT_TIE = TieRule(constant=0, factor=1)
+VIFB_TIE = TieRule(constant=0, factor=255)
 
 
-@metric("Qabf", "Edge preservation", citations=[XYDEAS], range=(0, 1), min_size=3)
-def qabf(triple: Triple) -> float:
+@metric(
+    "Qabf", "Edge preservation", citations=[XYDEAS], stacks="extension", range=(0, 1), min_size=3
+)
+def qabf(fusion: Fusion) -> float:
     """Edge preservation: the share of the sources' edges that F keeps, in strength and direction.
 
         Qabf = Σ (QA gA + QB gB) / Σ (gA + gB)
@@ -79,31 +82,31 @@ def qabf(triple: Triple) -> float:
     >>> round(fm.qabf(a, b, fused=a // 2 + b // 2), 4)
     0.4405
     """
-    return _qabf(triple, PAPERS_TIE)
+    return _qabf(fusion, PAPERS_TIE)
 
 
 @variant(qabf, "script")
-def _qabf_script(triple: Triple) -> float:
+def _qabf_script(fusion: Fusion) -> float:
     """Where the strengths tie, their ratio is gF, not 1. The widely copied script does this."""
-    return _qabf(triple, TieRule(constant=0, factor=1))
+    return _qabf(fusion, SCRIPT_TIE)
 
 
 @variant(qabf, "vifb", citations=[VIFB])
-def _qabf_vifb(triple: Triple) -> float:
+def _qabf_vifb(fusion: Fusion) -> float:
     """Where the strengths tie, their ratio is 255 gF. VIFB does this."""
-    return _qabf(triple, TieRule(constant=0, factor=255))
+    return _qabf(fusion, VIFB_TIE)
 
 
 @variant(qabf, "petrovic", citations=[PETROVIC])
-def _qabf_petrovic(triple: Triple) -> float:
+def _qabf_petrovic(fusion: Fusion) -> float:
     """The 2005 form that goes with Nabf, and runs much higher. The CT/MRI paper's values fit it."""
-    return _petrovic_shares(triple, WEAK_EDGE)[_KEPT]
+    return _petrovic_shares(fusion, WEAK_EDGE)[_KEPT]
 
 
 @quality_map(qabf)
-def _qabf_map(triple: Triple) -> tuple[np.ndarray, np.ndarray]:
-    layers = partial(_xydeas_layers, triple, PAPERS_TIE)
-    weights, kept = assemble((2, *triple.shape), layers, float32)
+def _qabf_map(fusion: Fusion) -> tuple[np.ndarray, np.ndarray]:
+    layers = partial(_xydeas_layers, fusion, PAPERS_TIE)
+    weights, kept = assemble((2, *fusion.shape), layers, float32)
     return np.divide(kept, weights, out=np.full_like(kept, np.nan), where=weights > 0), weights
 
 
@@ -115,7 +118,7 @@ def _qabf_map(triple: Triple) -> tuple[np.ndarray, np.ndarray]:
     direction="lower",
     min_size=3,
 )
-def nabf(triple: Triple) -> float:
+def nabf(fusion: Fusion) -> float:
     """Fusion artefacts: the edge information lost where F has a stronger edge than both sources.
 
         Nabf = Σ ((1 − QA) wA + (1 − QB) wB) over pixels with gF > max(gA, gB), / Σ (wA + wB)
@@ -135,31 +138,31 @@ def nabf(triple: Triple) -> float:
     >>> round(fm.nabf(a, b, fused=np.where(a > 160, a, b)), 4)
     0.0913
     """
-    return _petrovic_shares(triple, WEAK_EDGE)[_LOST_AT_ARTEFACTS]
+    return _petrovic_shares(fusion, WEAK_EDGE)[_LOST_AT_ARTEFACTS]
 
 
 @variant(nabf, "petrovic", range=(0, 2))
-def _nabf_petrovic(triple: Triple) -> float:
+def _nabf_petrovic(fusion: Fusion) -> float:
     """The original, Σ (2 − QA − QB)(wA + wB) over artefacts. The CT/MRI paper's values fit it."""
-    return _petrovic_shares(triple, WEAK_EDGE)[_ARTEFACTS]
+    return _petrovic_shares(fusion, WEAK_EDGE)[_ARTEFACTS]
 
 
 @variant(nabf, "unit")
-def _nabf_unit(triple: Triple) -> float:
+def _nabf_unit(fusion: Fusion) -> float:
     """On 0..1 images, where all edges count as weak and weigh the same. The DenseFuse line of
     papers does this."""
-    return _petrovic_shares(triple, WEAK_EDGE * 255)[_LOST_AT_ARTEFACTS]
+    return _petrovic_shares(fusion, WEAK_EDGE * 255)[_LOST_AT_ARTEFACTS]
 
 
 @quality_map(nabf)
-def _nabf_map(triple: Triple) -> tuple[np.ndarray, np.ndarray]:
-    of_tile = partial(_petrovic_layers, triple, WEAK_EDGE)
-    layers = assemble((len(_LAYERS), *triple.shape), of_tile, float32)
+def _nabf_map(fusion: Fusion) -> tuple[np.ndarray, np.ndarray]:
+    of_tile = partial(_petrovic_layers, fusion, WEAK_EDGE)
+    layers = assemble((len(_LAYERS), *fusion.shape), of_tile, float32)
     return layers[_LOST_AT_ARTEFACTS] / layers[_WEIGHT], layers[_WEIGHT].copy()
 
 
 @metric("Labf", "Fusion loss", citations=[PETROVIC], range=(0, 1), direction="lower", min_size=3)
-def labf(triple: Triple) -> float:
+def labf(fusion: Fusion) -> float:
     """Fusion loss: the edge information lost at the pixels that are not artefacts.
 
         Labf = Σ ((1 − QA) wA + (1 − QB) wB) over pixels with gF ≤ max(gA, gB), / Σ (wA + wB)
@@ -172,11 +175,13 @@ def labf(triple: Triple) -> float:
     >>> round(fm.labf(a, b, fused=a // 2 + b // 2), 4)
     0.3117
     """
-    return _petrovic_shares(triple, WEAK_EDGE)[_LOST]
+    return _petrovic_shares(fusion, WEAK_EDGE)[_LOST]
 
 
-@metric("Qg", "Gradient-based quality", citations=[LIU], range=(0, 1), min_size=3)
-def qg(triple: Triple) -> float:
+@metric(
+    "Qg", "Gradient-based quality", citations=[LIU], stacks="extension", range=(0, 1), min_size=3
+)
+def qg(fusion: Fusion) -> float:
     """Qabf as Liu's toolbox computes it: with other constants, and an equal weight for each pixel.
 
         Qg = the mean of (QA gA + QB gB) / (gA + gB)
@@ -193,41 +198,46 @@ def qg(triple: Triple) -> float:
     >>> round(fm.qg(a, b, fused=a // 2 + b // 2), 4)
     0.3802
     """
-    return mean_layers(triple.shape, partial(_liu_layer, triple), LARGE)[0]
+    return mean_layers(fusion.shape, partial(_liu_layer, fusion), LARGE)[0]
 
 
-def _qabf(triple: Triple, tie: TieRule) -> float:
-    weight, kept = sum_layers(triple.shape, partial(_xydeas_layers, triple, tie), LARGE)
+def _qabf(fusion: Fusion, tie: TieRule) -> float:
+    weight, kept = sum_layers(fusion.shape, partial(_xydeas_layers, fusion, tie), LARGE)
     if weight == 0:
-        raise Undefined("both sources are black")
+        raise Undefined("all sources are black")
     return kept / weight
 
 
 @cached
-def _petrovic_shares(triple: Triple, weak_edge: float) -> np.ndarray:
-    sums = sum_layers(triple.shape, partial(_petrovic_layers, triple, weak_edge), LARGE)
+def _petrovic_shares(fusion: Fusion, weak_edge: float) -> np.ndarray:
+    sums = sum_layers(fusion.shape, partial(_petrovic_layers, fusion, weak_edge), LARGE)
     return sums / sums[_WEIGHT]
 
 
-def _xydeas_layers(triple: Triple, tie: TieRule, tile: Tile) -> np.ndarray:
-    a, b, fused = (flat(polar(image, tile, "zero")) for image in triple.images)
-    out = np.empty((2, *tile.shape), float32)
-    _fill_xydeas(a, b, fused, float32(tie.constant), float32(tie.factor), flat(out))
+def _xydeas_layers(fusion: Fusion, tie: TieRule, tile: Tile) -> np.ndarray:
+    fused, out = flat(polar(fusion.fused, tile, "zero")), np.zeros((2, *tile.shape), float32)
+    for image in fusion.sources:
+        source = flat(polar(image, tile, "zero"))
+        _add_xydeas(source, fused, float32(tie.constant), float32(tie.factor), flat(out))
     return out
 
 
-def _petrovic_layers(triple: Triple, weak_edge: float, tile: Tile) -> np.ndarray:
-    a, b, fused = (flat(polar(image, tile, "reflect")) for image in triple.images)
-    out = np.empty((len(_LAYERS), *tile.shape), float32)
-    _fill_petrovic(a, b, fused, float32(weak_edge), flat(out))
+def _petrovic_layers(fusion: Fusion, weak_edge: float, tile: Tile) -> np.ndarray:
+    *sources, fused = (flat(polar(image, tile, "reflect")) for image in fusion.images)
+    artefacts = fused[STRENGTH] > reduce(np.maximum, (source[STRENGTH] for source in sources))
+    out = np.zeros((len(_LAYERS), *tile.shape), float32)
+    for source in sources:
+        _add_petrovic(source, fused, artefacts, float32(weak_edge), flat(out))
+    out[_ARTEFACTS] *= out[_WEIGHT]
     return out
 
 
-def _liu_layer(triple: Triple, tile: Tile) -> np.ndarray:
-    a, b, fused = (flat(polar(image, tile, "zero", zero_sx=LIU_ZERO)) for image in triple.images)
-    out = np.empty((1, *tile.shape), float32)
-    _fill_liu(a, b, fused, out.ravel())
-    return out
+def _liu_layer(fusion: Fusion, tile: Tile) -> np.ndarray:
+    edges = partial(polar, tile=tile, border="zero", zero_sx=LIU_ZERO)
+    fused, sums = flat(edges(fusion.fused)), np.zeros((2, *tile.shape), float32)
+    for source in fusion.sources:
+        _add_liu(flat(edges(source)), fused, flat(sums))
+    return (sums[_KEPT] / sums[_WEIGHT])[None]
 
 
 class _Edge(NamedTuple):
@@ -258,20 +268,17 @@ def _xydeas_quality(source: _Edge, fused: _Edge, ratio_at_tie: float32) -> float
 
 
 @kernel
-def _fill_xydeas(
-    first: np.ndarray,
-    second: np.ndarray,
+def _add_xydeas(
+    source: np.ndarray,
     fused: np.ndarray,
     tie_constant: float32,
     tie_factor: float32,
     out: np.ndarray,
 ) -> None:
     for j in range(out.shape[1]):
-        a, b, f = _edge(first, j), _edge(second, j), _edge(fused, j)
-        ratio_at_tie = tie_constant + tie_factor * f.strength
-        qa, qb = _xydeas_quality(a, f, ratio_at_tie), _xydeas_quality(b, f, ratio_at_tie)
-        out[_WEIGHT, j] = a.strength + b.strength
-        out[_KEPT, j] = qa * a.strength + qb * b.strength
+        s, f = _edge(source, j), _edge(fused, j)
+        out[_WEIGHT, j] += s.strength
+        out[_KEPT, j] += s.strength * _xydeas_quality(s, f, tie_constant + tie_factor * f.strength)
 
 
 @kernel(inline=True)
@@ -288,20 +295,22 @@ def _petrovic_weight(source: _Edge, weak_edge: float32) -> float32:
 
 
 @kernel
-def _fill_petrovic(
-    first: np.ndarray, second: np.ndarray, fused: np.ndarray, weak_edge: float32, out: np.ndarray
+def _add_petrovic(
+    source: np.ndarray,
+    fused: np.ndarray,
+    artefacts: np.ndarray,
+    weak_edge: float32,
+    out: np.ndarray,
 ) -> None:
     for j in range(out.shape[1]):
-        a, b, f = _edge(first, j), _edge(second, j), _edge(fused, j)
-        qa, wa = _petrovic_quality(a, f), _petrovic_weight(a, weak_edge)
-        qb, wb = _petrovic_quality(b, f), _petrovic_weight(b, weak_edge)
-        artefact = f.strength > larger(a.strength, b.strength)
-        lost = (ONE - qa) * wa + (ONE - qb) * wb
-        out[_WEIGHT, j] = wa + wb
-        out[_KEPT, j] = qa * wa + qb * wb
-        out[_LOST, j] = ZERO if artefact else lost
-        out[_LOST_AT_ARTEFACTS, j] = lost if artefact else ZERO
-        out[_ARTEFACTS, j] = (TWO - qa - qb) * (wa + wb) if artefact else ZERO
+        s, f = _edge(source, j), _edge(fused, j)
+        quality, weight = _petrovic_quality(s, f), _petrovic_weight(s, weak_edge)
+        artefact = ONE if artefacts[j] else ZERO
+        out[_WEIGHT, j] += weight
+        out[_KEPT, j] += quality * weight
+        out[_LOST, j] += (ONE - artefact) * (ONE - quality) * weight
+        out[_LOST_AT_ARTEFACTS, j] += artefact * (ONE - quality) * weight
+        out[_ARTEFACTS, j] += artefact * (ONE - quality)
 
 
 @kernel(inline=True)
@@ -317,8 +326,8 @@ def _liu_quality(source: _Edge, fused: _Edge) -> float32:
 
 
 @kernel
-def _fill_liu(first: np.ndarray, second: np.ndarray, fused: np.ndarray, out: np.ndarray) -> None:
-    for j in range(len(out)):
-        a, b, f = _edge(first, j), _edge(second, j), _edge(fused, j)
-        wa, wb = _liu_strength(a), _liu_strength(b)
-        out[j] = (_liu_quality(a, f) * wa + _liu_quality(b, f) * wb) / (wa + wb)
+def _add_liu(source: np.ndarray, fused: np.ndarray, out: np.ndarray) -> None:
+    for j in range(out.shape[1]):
+        s, f = _edge(source, j), _edge(fused, j)
+        out[_WEIGHT, j] += _liu_strength(s)
+        out[_KEPT, j] += _liu_strength(s) * _liu_quality(s, f)

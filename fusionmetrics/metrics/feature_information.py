@@ -11,15 +11,15 @@ from fusionmetrics._support.threads import thread_count
 from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
 from fusionmetrics.numerics.edge_map import edge_patterns, edge_threshold
-from fusionmetrics.numerics.meyer import meyer_transform
-from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, mean_layers, window_grid
-from fusionmetrics.numerics.triple import (
+from fusionmetrics.numerics.fusion import (
+    Fusion,
     GreyImage,
     Transform,
-    Triple,
     cached,
     require_varied_images,
 )
+from fusionmetrics.numerics.meyer import meyer_transform
+from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, mean_layers, window_grid
 from fusionmetrics.numerics.window_information import window_scores
 
 HAGHIGHAT = Citation(
@@ -39,11 +39,13 @@ FAST_FMI = Citation(
 )
 WINDOW = 3
 _PATTERNS = 2 ** (WINDOW * WINDOW)  # of a binary window
-_fmi = partial(metric, citations=[HAGHIGHAT, FAST_FMI], range=(0, 1), min_size=WINDOW)
+_fmi = partial(
+    metric, citations=[HAGHIGHAT, FAST_FMI], stacks="mean", range=(0, 1), min_size=WINDOW
+)
 
 
 @_fmi("FMI pixel", "Feature mutual information of edge maps")
-def fmi_pixel(triple: Triple) -> float:
+def fmi_pixel(fusion: Fusion) -> float:
     """Feature mutual information of binary edge maps.
 
         FMI = the mean of 2 I(p, q) / (H(p) + H(q)) over all 3×3 windows and both sources
@@ -67,22 +69,22 @@ def fmi_pixel(triple: Triple) -> float:
     >>> round(fm.fmi_pixel(a, b, fused=a // 2 + b // 2), 4)
     0.9133
     """
-    return _mean(triple.shape, _edge_scores(triple))
+    return _mean(fusion.shape, _edge_scores(fusion))
 
 
 @variant(fmi_pixel, "raw")
-def _fmi_raw(triple: Triple) -> float:
+def _fmi_raw(fusion: Fusion) -> float:
     """On the intensities, as the name suggests and as Python ports do. It gives about 0.4."""
-    return _feature_information(triple, _intensities)
+    return _feature_information(fusion, _intensities)
 
 
 @quality_map(fmi_pixel)
-def _fmi_map(triple: Triple) -> tuple[np.ndarray, None]:
-    return assemble(window_grid(triple.shape, WINDOW), _edge_scores(triple), float32), None
+def _fmi_map(fusion: Fusion) -> tuple[np.ndarray, None]:
+    return assemble(window_grid(fusion.shape, WINDOW), _edge_scores(fusion), float32), None
 
 
 @_fmi("FMI DCT", "Feature mutual information of DCT coefficients")
-def fmi_dct(triple: Triple) -> float:
+def fmi_dct(fusion: Fusion) -> float:
     """Feature mutual information of DCT coefficients.
 
         FMI = the mean of 2 I(p, q) / (H(p) + H(q)) over all 3×3 windows and both sources
@@ -97,12 +99,12 @@ def fmi_dct(triple: Triple) -> float:
     >>> round(fm.fmi_dct(a, b, fused=a // 2 + b // 2), 4)
     0.4623
     """
-    require_varied_images(triple)
-    return _feature_information(triple, _cosine_transform)
+    require_varied_images(fusion)
+    return _feature_information(fusion, _cosine_transform)
 
 
 @_fmi("FMI w", "Feature mutual information of wavelet coefficients")
-def fmi_w(triple: Triple) -> float:
+def fmi_w(fusion: Fusion) -> float:
     """Feature mutual information of wavelet coefficients.
 
         FMI = the mean of 2 I(p, q) / (H(p) + H(q)) over all 3×3 windows and both sources
@@ -120,13 +122,15 @@ def fmi_w(triple: Triple) -> float:
     >>> round(fm.fmi_w(a, b, fused=a // 2 + b // 2), 4)
     0.4256
     """
-    require_varied_images(triple)
-    return _feature_information(triple, meyer_transform)
+    require_varied_images(fusion)
+    return _feature_information(fusion, meyer_transform)
 
 
-def _feature_information(triple: Triple, feature: Transform) -> float:
-    a, b, fused = (_feature_map(image, feature) for image in triple.images)
-    return _mean(fused.shape, partial(window_scores, a, b, fused))
+def _feature_information(fusion: Fusion, feature: Transform) -> float:
+    *sources, fused = (_feature_map(image, feature) for image in fusion.images)
+    twos = [sources[k : k + 2] for k in range(0, len(sources), 2)]
+    means = [_mean(fused.shape, partial(window_scores, two[0], two[-1], fused)) for two in twos]
+    return np.average(means, weights=[len(two) for two in twos])
 
 
 def _mean(shape: tuple[int, ...], scores: Callable[[Tile], np.ndarray]) -> float:
@@ -148,15 +152,16 @@ def _cosine_transform(pixels: np.ndarray) -> np.ndarray:
     return dctn(_intensities(pixels), norm="ortho", overwrite_x=True, workers=thread_count())
 
 
-def _edge_scores(triple: Triple) -> Callable[[Tile], np.ndarray]:
+def _edge_scores(fusion: Fusion) -> Callable[[Tile], np.ndarray]:
     table = _pattern_scores()
-    for image in triple.images:
+    for image in fusion.images:
         edge_threshold(image)  # before the threads would each find it
 
     def scores(tile: Tile) -> np.ndarray:
-        a, b, fused = (edge_patterns(image, tile).ravel() for image in triple.images)
-        out = np.empty(tile.shape, float32)
-        _look_up(a, b, fused, table, out.ravel())
+        fused = edge_patterns(fusion.fused, tile).ravel()
+        out, share = np.zeros(tile.shape, float32), float32(1 / len(fusion.sources))
+        for source in fusion.sources:
+            _add_scores(edge_patterns(source, tile).ravel(), fused, table, share, out.ravel())
         return out
 
     return scores
@@ -177,9 +182,8 @@ def _pattern_scores() -> np.ndarray:
 
 
 @kernel
-def _look_up(
-    a: np.ndarray, b: np.ndarray, fused: np.ndarray, table: np.ndarray, out: np.ndarray
+def _add_scores(
+    source: np.ndarray, fused: np.ndarray, table: np.ndarray, share: float32, out: np.ndarray
 ) -> None:
     for j in range(len(out)):
-        row = np.int64(fused[j]) * _PATTERNS
-        out[j] = (table[row + a[j]] + table[row + b[j]]) * float32(0.5)
+        out[j] += share * table[np.uint32(fused[j] * _PATTERNS + source[j])]

@@ -13,23 +13,21 @@ from fusionmetrics.catalogue.entries import POSITIVE
 from fusionmetrics.citations import Citation
 from fusionmetrics.numerics.elementary import larger, log1p
 from fusionmetrics.numerics.filters import Taps, correlate, gaussian
-from fusionmetrics.numerics.moments import (
-    SUM_AF,
-    SUM_BF,
-    Statistics,
-    cached_source_moments,
-    covariance,
-    fused_moments,
-    statistics,
-)
-from fusionmetrics.numerics.tiles import Tile, flat, sum_layers, window_grid
-from fusionmetrics.numerics.triple import (
-    Triple,
+from fusionmetrics.numerics.fusion import (
+    Fusion,
     Undefined,
     cached,
     require_varied_sources,
     transformed,
 )
+from fusionmetrics.numerics.moments import (
+    Statistics,
+    covariance,
+    fused_moments,
+    source_moments,
+    statistics,
+)
+from fusionmetrics.numerics.tiles import Tile, flat, sum_layers, window_grid
 
 SHEIKH = Citation(
     "Sheikh, H. R. and Bovik, A. C.",
@@ -52,13 +50,21 @@ VIFF_NOISE = 0.005 * 255**2
 VIFF_OFFSET = 1e-7  # added to each window's information, which is in decimal digits
 VIFF_WEIGHTS = np.array([1, 0, 0.15, 1]) / 2.15
 
-# The information that A, B and VIFF's choice of them offer, and how much of it F keeps.
-_LAYERS = _KEPT_A, _OFFERED_A, _KEPT_B, _OFFERED_B, _KEPT_CHOSEN, _OFFERED_CHOSEN = range(6)
+# The information that a source offers, and how much of it F keeps.
+_KEPT, _OFFERED = range(2)
+_CHOSEN = -1  # VIFF's choice among the sources comes after them
 _REDUCTIONS = [partial(correlate, taps=taps, border=None, step=2) for taps in WINDOWS]
 
 
-@metric("VIF", "Visual information fidelity", citations=[SHEIKH], range=POSITIVE, min_size=41)
-def vif(triple: Triple) -> float:
+@metric(
+    "VIF",
+    "Visual information fidelity",
+    citations=[SHEIKH],
+    stacks="sum",
+    range=POSITIVE,
+    min_size=41,
+)
+def vif(fusion: Fusion) -> float:
     """Visual information fidelity: the share of each source's information that F keeps, summed.
 
         VIF = V(A) + V(B)
@@ -78,22 +84,23 @@ def vif(triple: Triple) -> float:
     >>> round(fm.vif(a, b, fused=a // 2 + b // 2), 4)
     0.7911
     """
-    require_varied_sources(triple)
-    total = np.sum([scale.nats for scale in _scales(triple)], axis=0)
-    if min(total[_OFFERED_A], total[_OFFERED_B]) == 0:
+    require_varied_sources(fusion)
+    kept, offered = np.sum([scale.nats[:_CHOSEN] for scale in _scales(fusion)], axis=0).T
+    if not offered.all():
         raise Undefined("a source is constant wherever the windows reach")
-    return total[_KEPT_A] / total[_OFFERED_A] + total[_KEPT_B] / total[_OFFERED_B]
+    return np.sum(kept / offered)
 
 
 @metric(
     "VIFF",
     "Visual information fidelity for fusion",
     citations=[HAN],
+    stacks="published",
     range=POSITIVE,
     min_size=41,
     symmetric=False,
 )
-def viff(triple: Triple) -> float:
+def viff(fusion: Fusion) -> float:
     """Visual information fidelity for fusion: each window judges F against one of the sources.
 
         VIFF = (R₁ + 0 R₂ + 0.15 R₃ + R₄) / 2.15
@@ -101,8 +108,8 @@ def viff(triple: Triple) -> float:
         n = 0.005 · 255²
 
     There is one R for each scale. The scales, the windows, v, c and the gain g are those of `vif`.
-    In each window, S is the source with the smaller gain. Ties go to B, so the order of the sources
-    can move the value slightly.
+    In each window, S is the source with the smaller gain. Ties go to the later source, so their
+    order can move the value slightly.
 
     >>> import fusionmetrics as fm
     >>> from skimage import data
@@ -110,32 +117,36 @@ def viff(triple: Triple) -> float:
     >>> round(fm.viff(a, b, fused=a // 2 + b // 2), 4)
     0.3938
     """
-    digits = np.array([s.nats / np.log(10) + VIFF_OFFSET * s.windows for s in _scales(triple)])
-    return VIFF_WEIGHTS @ (digits[:, _KEPT_CHOSEN] / digits[:, _OFFERED_CHOSEN])
+    digits = [s.nats[_CHOSEN] / np.log(10) + VIFF_OFFSET * s.windows for s in _scales(fusion)]
+    return VIFF_WEIGHTS @ [kept / offered for kept, offered in digits]
 
 
 class _Scale(NamedTuple):
-    nats: np.ndarray  # the sum of each layer
+    nats: np.ndarray  # the sums of what is kept and offered: a row for each source, then _CHOSEN
     windows: int
 
 
 @cached
-def _scales(triple: Triple) -> list[_Scale]:
+def _scales(fusion: Fusion) -> list[_Scale]:
     scales: list[_Scale] = []
     for taps, reduction in zip(WINDOWS, _REDUCTIONS, strict=True):
-        triple = transformed(triple, reduction) if scales else triple
-        grid = window_grid(triple.shape, len(taps))
-        nats = sum_layers(grid, partial(_information_layers, triple, taps))
-        scales.append(_Scale(nats, math.prod(grid)))
+        fusion = transformed(fusion, reduction) if scales else fusion
+        grid = window_grid(fusion.shape, len(taps))
+        nats = sum_layers(grid, partial(_information_layers, fusion, taps))
+        scales.append(_Scale(nats.reshape(-1, 2), math.prod(grid)))
     return scales
 
 
-def _information_layers(triple: Triple, taps: Taps, tile: Tile) -> np.ndarray:
-    sources = cached_source_moments(triple.sources, tile, taps, with_ab=False)
-    out = np.empty((len(_LAYERS), *tile.shape), float32)
-    _signal_to_noise(flat(sources), flat(fused_moments(triple, tile, taps)), flat(out))
+def _information_layers(fusion: Fusion, taps: Taps, tile: Tile) -> np.ndarray:
+    sources = source_moments(fusion.sources, tile, taps)
+    fused, products = fused_moments(fusion, tile, taps)
+    out = np.empty((len(sources) + 1, 2, *tile.shape), float32)
+    *of_sources, of_chosen = flat(out)
+    least_gains = np.full(products.shape[1], np.inf)
+    for source, product, of_source in zip(sources, products, of_sources, strict=True):
+        _signal_to_noise(source, fused, product, of_source, least_gains, of_chosen)
     _capacity(out.ravel())
-    return out
+    return out.reshape(-1, *tile.shape)
 
 
 class _Channel(NamedTuple):
@@ -157,20 +168,28 @@ def _channel(source: Statistics, fused: Statistics, mean_product: float) -> _Cha
 
 
 @kernel(inline=True)
-def _kept_and_offered(channel: _Channel, noise: float) -> tuple[float32, float]:
+def _kept_and_offered(channel: _Channel, noise: float) -> tuple[float32, float32]:
     kept = float32(channel.signal) / float32(channel.distortion + noise)
-    return kept, channel.source * (1 / noise)
+    return kept, float32(channel.source * (1 / noise))
 
 
 @kernel
-def _signal_to_noise(sources: np.ndarray, fused: np.ndarray, out: np.ndarray) -> None:
-    for j in range(out.shape[1]):
-        a, b, f = statistics(sources, fused, j, VARIANCE_FLOOR)
-        from_a, from_b = _channel(a, f, fused[SUM_AF, j]), _channel(b, f, fused[SUM_BF, j])
-        chosen = from_a if from_a.gain < from_b.gain else from_b
-        out[_KEPT_A, j], out[_OFFERED_A, j] = _kept_and_offered(from_a, VIF_NOISE)
-        out[_KEPT_B, j], out[_OFFERED_B, j] = _kept_and_offered(from_b, VIF_NOISE)
-        out[_KEPT_CHOSEN, j], out[_OFFERED_CHOSEN, j] = _kept_and_offered(chosen, VIFF_NOISE)
+def _signal_to_noise(
+    source: np.ndarray,
+    fused: np.ndarray,
+    products: np.ndarray,
+    of_source: np.ndarray,
+    least_gains: np.ndarray,
+    of_chosen: np.ndarray,
+) -> None:
+    """One source's ratios. It also becomes the chosen one wherever no gain so far was smaller."""
+    for j in range(len(products)):
+        s, f = statistics(source, j, VARIANCE_FLOOR), statistics(fused, j, VARIANCE_FLOOR)
+        channel = _channel(s, f, products[j])
+        of_source[_KEPT, j], of_source[_OFFERED, j] = _kept_and_offered(channel, VIF_NOISE)
+        if channel.gain <= least_gains[j]:
+            least_gains[j] = channel.gain
+            of_chosen[_KEPT, j], of_chosen[_OFFERED, j] = _kept_and_offered(channel, VIFF_NOISE)
 
 
 @kernel

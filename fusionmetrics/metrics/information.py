@@ -1,6 +1,7 @@
 """Entropy, and the information that the fused image shares with its sources."""
 
 import math
+from itertools import combinations
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from fusionmetrics.catalogue.declaring import metric, variant
 from fusionmetrics.catalogue.entries import UNBOUNDED
 from fusionmetrics.citations import Citation
 from fusionmetrics.metrics.literature import LIU, VIFB
+from fusionmetrics.numerics.fusion import Fusion, GreyImage, Sources, Undefined, cached, transformed
 from fusionmetrics.numerics.histograms import (
     LEVELS,
     histogram,
@@ -17,7 +19,6 @@ from fusionmetrics.numerics.histograms import (
     source_joint_histograms,
     stretch,
 )
-from fusionmetrics.numerics.triple import GreyImage, Sources, Triple, Undefined, cached, transformed
 
 ROBERTS = Citation(
     "Roberts, J. W. and van Aardt, J. A. and Ahmed, F. B.",
@@ -89,8 +90,8 @@ def en(fused: GreyImage) -> float:
 entropy = en
 
 
-@metric("MI", "Mutual information", citations=[QU], range=(0, 16))
-def mi(triple: Triple) -> float:
+@metric("MI", "Mutual information", citations=[QU], stacks="sum", range=(0, 16))
+def mi(fusion: Fusion) -> float:
     """Mutual information: what F tells about each source, summed, in bits.
 
         MI = I(A, F) + I(B, F)
@@ -104,34 +105,34 @@ def mi(triple: Triple) -> float:
     >>> round(fm.mi(a, b, fused=a // 2 + b // 2), 4)
     3.5947
     """
-    return sum(_informations(triple))
+    return sum(_informations(fusion))
 
 
 @variant(mi, "nats")
-def _mi_nats(triple: Triple) -> float:
+def _mi_nats(fusion: Fusion) -> float:
     """In nats: × ln 2. CDDFuse's evaluator does this."""
-    return sum(_informations(triple)) * math.log(2)
+    return sum(_informations(fusion)) * math.log(2)
 
 
 @variant(mi, "vifb", citations=[VIFB])
-def _mi_vifb(triple: Triple) -> float:
+def _mi_vifb(fusion: Fusion) -> float:
     """In nats, on images stretched to 0..255, as in VIFB."""
-    return _mi_nats(transformed(triple, stretch))
+    return _mi_nats(transformed(fusion, stretch))
 
 
 @variant(mi, "saturated")
-def _mi_saturated(triple: Triple) -> float:
+def _mi_saturated(fusion: Fusion) -> float:
     """Counts 255 as 254 in the joint histogram only, as Tang's script does."""
     total = 0.0
-    for source, joint in zip(triple.sources, source_joint_histograms(triple), strict=True):
+    for source, joint in zip(fusion.sources, source_joint_histograms(fusion), strict=True):
         merged = np.add.reduceat(np.add.reduceat(joint, range(255), 0), range(255), 1)
-        apart = shannon_entropy(histogram(source)) + shannon_entropy(histogram(triple.fused))
+        apart = shannon_entropy(histogram(source)) + shannon_entropy(histogram(fusion.fused))
         total += apart - shannon_entropy(merged)
     return total
 
 
-@metric("CE", "Cross entropy", citations=[VIFB], range=UNBOUNDED, direction="lower")
-def ce(triple: Triple) -> float:
+@metric("CE", "Cross entropy", citations=[VIFB], stacks="mean", range=UNBOUNDED, direction="lower")
+def ce(fusion: Fusion) -> float:
     """Cross entropy: how far the histogram of F is from each source's, averaged, in bits.
 
         CE = (D(A, F) + D(B, F)) / 2
@@ -146,15 +147,15 @@ def ce(triple: Triple) -> float:
     >>> round(fm.ce(a, b, fused=a // 2 + b // 2), 4)
     3.5986
     """
-    fused, total = histogram(triple.fused), 0.0
-    for source in map(histogram, triple.sources):
+    fused, total = histogram(fusion.fused), 0.0
+    for source in map(histogram, fusion.sources):
         both = (source > 0) & (fused > 0)
         total += np.sum(source[both] * np.log2(source[both] / fused[both]))
-    return total / 2
+    return total / len(fusion.sources)
 
 
-@metric("Qmi", "Normalised mutual information", citations=[HOSSNY], range=(0, 2))
-def qmi(triple: Triple) -> float:
+@metric("Qmi", "Normalised mutual information", citations=[HOSSNY], stacks="sum", range=(0, 2))
+def qmi(fusion: Fusion) -> float:
     """Normalised mutual information: each source's term of `mi`, divided by the entropies.
 
         Qmi = 2 (I(A, F) / (H(A) + H(F)) + I(B, F) / (H(B) + H(F)))
@@ -168,22 +169,28 @@ def qmi(triple: Triple) -> float:
     >>> round(fm.qmi(a, b, fused=a // 2 + b // 2), 4)
     0.5405
     """
-    stretched = transformed(triple, stretch)
+    stretched = transformed(fusion, stretch)
     *sources, fused = (shannon_entropy(histogram(image)) for image in stretched.images)
     if fused == min(sources) == 0:
         raise Undefined("a source and the fused image are both constant")
     return 2 * sum(i / (h + fused) for i, h in zip(_informations(stretched), sources, strict=True))
 
 
-@metric("Qncie", "Nonlinear correlation information entropy", citations=[WANG], range=(0, 1))
-def qncie(triple: Triple) -> float:
+@metric(
+    "Qncie",
+    "Nonlinear correlation information entropy",
+    citations=[WANG],
+    stacks="published",
+    range=(0, 1),
+)
+def qncie(fusion: Fusion) -> float:
     """Nonlinear correlation information entropy: how much the three images have in common.
 
         Qncie = 1 + Σ (λ / 3) log₂(λ / 3) / 8
 
     λ are the eigenvalues of a 3×3 matrix over A, B and F. Its diagonal is 1, and its other entries
     are I(X, Y) / 8, where I is mutual information in bits. Each image is first stretched to fill
-    0..255. Values crowd just above 0.8.
+    0..255. Values crowd just above 0.8. For K sources, K + 1 replaces 3.
 
     >>> import fusionmetrics as fm
     >>> from skimage import data
@@ -191,14 +198,15 @@ def qncie(triple: Triple) -> float:
     >>> round(fm.qncie(a, b, fused=a // 2 + b // 2), 4)
     0.8107
     """
-    stretched = transformed(triple, stretch)
-    ab, (af, bf) = _information_between(stretched.sources), _informations(stretched)
-    matrix = np.array([[BITS, ab, af], [ab, BITS, bf], [af, bf, BITS]]) / BITS
+    stretched = transformed(fusion, stretch)
+    matrix = np.eye(len(fusion.images))  # only its lower triangle is read
+    matrix[:-1, :-1] += _informations_between(stretched.sources) / BITS
+    matrix[-1, :-1] = np.divide(_informations(stretched), BITS)
     return 1 - shannon_entropy(np.linalg.eigvalsh(matrix)) / BITS
 
 
-@metric("Qte", "Tsallis mutual information", citations=[CVEJIC], range=(0, math.inf))
-def qte(triple: Triple) -> float:
+@metric("Qte", "Tsallis mutual information", citations=[CVEJIC], stacks="sum", range=(0, math.inf))
+def qte(fusion: Fusion) -> float:
     """Tsallis mutual information between F and each source, summed.
 
         Qte = T(A, F) + T(B, F)
@@ -213,17 +221,17 @@ def qte(triple: Triple) -> float:
     >>> round(fm.qte(a, b, fused=a // 2 + b // 2), 2)
     15.45
     """
-    return _tsallis(triple, swapped=False)
+    return _tsallis(fusion, swapped=False)
 
 
 @variant(qte, "liu", range=UNBOUNDED, citations=[LIU])
-def _qte_liu(triple: Triple) -> float:
+def _qte_liu(fusion: Fusion) -> float:
     """Looks each level up in the other image's histogram, as Liu's toolbox does."""
-    return _tsallis(triple, swapped=True)
+    return _tsallis(fusion, swapped=True)
 
 
-def _tsallis(triple: Triple, swapped: bool) -> float:
-    stretched, total = transformed(triple, stretch), 0.0
+def _tsallis(fusion: Fusion, swapped: bool) -> float:
+    stretched, total = transformed(fusion, stretch), 0.0
     for source, counts in zip(stretched.sources, source_joint_histograms(stretched), strict=True):
         s, f = np.nonzero(counts.T if swapped else counts)
         joint = (counts[f, s] if swapped else counts[s, f]) / source.pixels.size
@@ -234,10 +242,14 @@ def _tsallis(triple: Triple, swapped: bool) -> float:
 
 
 @cached
-def _informations(triple: Triple) -> list[float]:
-    return [mutual_information(joint) for joint in source_joint_histograms(triple)]
+def _informations(fusion: Fusion) -> list[float]:
+    return [mutual_information(joint) for joint in source_joint_histograms(fusion)]
 
 
 @cached
-def _information_between(sources: Sources) -> float:
-    return mutual_information(joint_histogram(sources.a, sources.b))
+def _informations_between(sources: Sources) -> np.ndarray:
+    """Of every two sources, below the diagonal of a matrix."""
+    matrix = np.zeros((len(sources), len(sources)))
+    for (column, first), (row, second) in combinations(enumerate(sources), 2):
+        matrix[row, column] = mutual_information(joint_histogram(first, second))
+    return matrix

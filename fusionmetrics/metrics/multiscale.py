@@ -11,29 +11,17 @@ from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
 from fusionmetrics.numerics.elementary import ONE, exp, larger, log, smaller, tan_of_right_angles
 from fusionmetrics.numerics.filters import halve
+from fusionmetrics.numerics.fusion import Fusion, Sources, cached, transformed
 from fusionmetrics.numerics.moments import (
-    SUM_A,
-    SUM_AA,
-    SUM_AB,
-    SUM_AF,
-    SUM_B,
-    SUM_BB,
-    SUM_BF,
-    SUM_F,
-    SUM_FF,
+    SUM,
+    SUM_OF_SQUARES,
     fused_moments,
-    source_moments,
+    own_moments,
+    pair_products,
+    source_patches,
 )
-from fusionmetrics.numerics.similarity import (
-    CS_A,
-    CS_B,
-    SSIM_A,
-    SSIM_B,
-    WANG_WINDOW,
-    similarity_means,
-)
-from fusionmetrics.numerics.tiles import Tile, assemble, flat, mean_layers, window_grid
-from fusionmetrics.numerics.triple import Sources, Triple, cached, transformed
+from fusionmetrics.numerics.similarity import CS_FACTORS, SSIMS, WANG_WINDOW, similarity_means
+from fusionmetrics.numerics.tiles import SMALL, Shape, Tile, assemble, mean_layers, window_grid
 
 MA = Citation(
     "Ma, K. and Zeng, K. and Wang, Z.",
@@ -56,21 +44,24 @@ LENGTH_OFFSET = 0.001  # keeps the length of a flat patch above 0
 LARGEST_POWER = 10
 EPSILON = 2**-52
 _AREA = SIDE**2
+_BOX = (1.0,) * SIDE
+_ROUNDING = 1e-14  # of a squared length, relative to those that it was made from
 
-_A, _B = range(2)  # rows of the sources' lengths and weights
-# The desired patch is α a + β b, so these layers say all about it.
-_LAYERS = _ALPHA, _BETA, _MEAN, _VARIANCE = range(4)
+# The desired patch is a weighted sum of the sources' patches, so these rows say all about it: its
+# mean, its variance, and from there on the factor of each source.
+_MEAN, _VARIANCE, _FACTORS = range(3)
 
 
 @metric(
     "MS-SSIM",
     "Multi-scale SSIM for fusion",
     citations=[MA],
+    stacks="authors",
     range=(0, 1),
     min_size=44,
     aliases=("mef_ssim",),
 )
-def ms_ssim(triple: Triple) -> float:
+def ms_ssim(fusion: Fusion) -> float:
     """MEF-SSIM: how well each window of F matches the best structure that the sources offer.
 
         MS-SSIM = (Q₁^0.0448 · Q₂^0.2856 · Q₃^0.3001)^(1 / 0.6305)
@@ -80,7 +71,7 @@ def ms_ssim(triple: Triple) -> float:
 
     There is one Q for each scale, and each scale halves the last. a, b and f are 11×11 patches of
     A, B and F, less their means. In d, 0.001 is added to each length. cov and var have Gaussian
-    weights with σ = 1.5.
+    weights with σ = 1.5. With more sources, each sum and maximum runs over them all.
 
     This is what fusion papers with values near 0.9 print as "MS-SSIM". It ignores brightness.
 
@@ -91,8 +82,10 @@ def ms_ssim(triple: Triple) -> float:
     0.8985
     """
     means = [
-        mean_layers(window_grid(scale.shape, SIDE), partial(_window_scores, scale))[0]
-        for scale in _scales(triple, len(MEF_EXPONENTS))
+        mean_layers(
+            window_grid(scale.shape, SIDE), partial(_window_scores, scale), _largest_tile(scale)
+        )[0]
+        for scale in _scales(fusion, len(MEF_EXPONENTS))
     ]
     return np.prod(np.maximum(means, 0) ** MEF_EXPONENTS)
 
@@ -100,115 +93,179 @@ def ms_ssim(triple: Triple) -> float:
 mef_ssim = ms_ssim
 
 
-@variant(ms_ssim, "wang", min_size=161, citations=[WANG_2003])
-def _ms_ssim_wang(triple: Triple) -> float:
+@variant(ms_ssim, "wang", stacks="mean", min_size=161, citations=[WANG_2003])
+def _ms_ssim_wang(fusion: Fusion) -> float:
     """The classic five-scale index against each source, averaged. Image-quality libraries compute
     this, and it runs much lower."""
-    scales = _scales(triple, len(WANG_EXPONENTS))
+    scales = _scales(fusion, len(WANG_EXPONENTS))
     *finer, coarsest = (similarity_means(scale, WANG_WINDOW) for scale in scales)
-    factors = [*(means[[CS_A, CS_B]] for means in finer), coarsest[[SSIM_A, SSIM_B]]]
+    factors = [*(means[CS_FACTORS] for means in finer), coarsest[SSIMS]]
     return np.prod(np.maximum(factors, 0) ** WANG_EXPONENTS[:, None], axis=0).mean()
 
 
+@variant(ms_ssim, "truth", compares_with="truth", min_size=161, citations=[WANG_2003])
+def _ms_ssim_truth(fusion: Fusion) -> float:
+    """The classic five-scale index against the ground truth."""
+    return _ms_ssim_wang(fusion)
+
+
 @quality_map(ms_ssim)
-def _ms_ssim_map(triple: Triple) -> tuple[np.ndarray, None]:
+def _ms_ssim_map(fusion: Fusion) -> tuple[np.ndarray, None]:
     """The scales combine at each pixel as their means do: the map's mean is near the score."""
-    product = np.ones(triple.shape, float32)
-    for level, scale in enumerate(_scales(triple, len(MEF_EXPONENTS))):
+    product = np.ones(fusion.shape, float32)
+    for level, scale in enumerate(_scales(fusion, len(MEF_EXPONENTS))):
         grid = window_grid(scale.shape, SIDE)
-        (scores,) = assemble((1, *grid), partial(_window_scores, scale), float32)
+        (scores,) = assemble(
+            (1, *grid), partial(_window_scores, scale), float32, _largest_tile(scale)
+        )
         centred = np.pad(scores.clip(0) ** float(MEF_EXPONENTS[level]), SIDE // 2, "edge")
-        product *= centred[np.ix_(*(np.arange(n) >> level for n in triple.shape))]
+        product *= centred[np.ix_(*(np.arange(n) >> level for n in fusion.shape))]
     return product, None
 
 
-def _scales(triple: Triple, count: int) -> Iterator[Triple]:
-    yield triple
+def _scales(fusion: Fusion, count: int) -> Iterator[Fusion]:
+    yield fusion
     for _ in range(count - 1):
-        triple = transformed(triple, halve)
-        yield triple
+        fusion = transformed(fusion, halve)
+        yield fusion
 
 
-def _window_scores(triple: Triple, tile: Tile) -> np.ndarray:
-    desired, fused = _desired(triple.sources, tile), fused_moments(triple, tile, WANG_WINDOW.taps)
-    out = np.empty((1, *tile.shape))
-    _compare(flat(desired), flat(fused), WANG_WINDOW.c2, out.ravel())
+def _largest_tile(fusion: Fusion) -> Shape:
+    """Every pair of sources has its own layers, so more sources get fewer rows."""
+    rows, columns = SMALL
+    return max(2 * rows // len(fusion.sources), 1), columns
+
+
+def _window_scores(fusion: Fusion, tile: Tile) -> np.ndarray:
+    fused, products = fused_moments(fusion, tile, WANG_WINDOW.taps)
+    out = np.zeros((1, *tile.shape))
+    _compare(_desired(fusion.sources, tile), fused, products, WANG_WINDOW.c2, out.ravel())
     return out
 
 
 @cached(bulky=True)
 def _desired(sources: Sources, tile: Tile) -> np.ndarray:
-    plain = flat(source_moments(sources, tile, (1.0,) * SIDE, with_ab=True))
-    weighted = flat(source_moments(sources, tile, WANG_WINDOW.taps, with_ab=True))
-    out = np.empty((len(_LAYERS), *tile.shape))
-    lengths, weights = np.empty((2, 2, plain.shape[1]), float32)
-    _weigh_sources(plain, np.empty_like(lengths[_A]), lengths, weights)
-    _find_desired(plain, weighted, lengths, weights, flat(out))
+    patches = source_patches(sources, tile, SIDE)
+    plain, weighted = own_moments(patches, _BOX), own_moments(patches, WANG_WINDOW.taps)
+    dots, weighted_products = pair_products(patches, _BOX), pair_products(patches, WANG_WINDOW.taps)
+    windows = dots.shape[1]
+    squares, total = np.empty((len(sources), windows)), np.zeros(windows)
+    _centre(plain, dots, squares, total)
+    lengths, factors = np.empty((2, len(sources), windows), float32)
+    powers, longest = np.zeros((2, windows), float32)
+    _weigh_sources(squares, total, powers, lengths, longest, factors)
+    out = np.zeros((_FACTORS + len(sources), windows))
+    _scale_factors(factors, squares, dots, longest, np.zeros((2, windows)), out[_FACTORS:])
+    _mean_and_variance(weighted, weighted_products, out)
     return out
 
 
-@kernel(inline=True)
-def _squared_lengths(sums: np.ndarray, j: int) -> tuple[float, float, float]:
-    """‖a‖², ‖b‖² and ‖a + b‖² of the patches less their means. The numerators are exact."""
-    a, b = sums[SUM_A, j], sums[SUM_B, j]
-    aa, bb = _AREA * sums[SUM_AA, j] - a * a, _AREA * sums[SUM_BB, j] - b * b
-    ab = _AREA * sums[SUM_AB, j] - a * b
-    scale = 1 / _AREA
-    return larger(aa, 0.0) * scale, larger(bb, 0.0) * scale, larger(aa + bb + 2 * ab, 0.0) * scale
+@kernel
+def _centre(plain: np.ndarray, dots: np.ndarray, squares: np.ndarray, total: np.ndarray) -> None:
+    """Take the patches' means out of the `dots` of each pair, and find each ‖x‖² and ‖Σ x‖².
+
+    All three are left multiplied by the window's area, which keeps them exact.
+    """
+    pair = 0
+    for k in range(len(plain)):
+        first, square = plain[k], squares[k]
+        for j in range(len(total)):
+            square[j] = larger(_AREA * first[SUM_OF_SQUARES, j] - first[SUM, j] ** 2, 0.0)
+            total[j] += square[j]
+        for other in range(k + 1, len(plain)):
+            second, dot = plain[other], dots[pair]
+            for j in range(len(total)):
+                dot[j] = _AREA * dot[j] - first[SUM, j] * second[SUM, j]
+                total[j] += 2 * dot[j]
+            pair += 1
 
 
 @kernel
 def _weigh_sources(
-    plain: np.ndarray, powers: np.ndarray, lengths: np.ndarray, weights: np.ndarray
+    squares: np.ndarray,
+    total: np.ndarray,
+    powers: np.ndarray,
+    lengths: np.ndarray,
+    longest: np.ndarray,
+    factors: np.ndarray,
 ) -> None:
     """In short loops, since the processor cannot overlap the steps of one long chain."""
     epsilon, offset = float32(EPSILON), float32(LENGTH_OFFSET)
-    for j in range(len(powers)):
-        aa, bb, both = _squared_lengths(plain, j)
-        length_a, length_b = np.sqrt(float32(aa)), np.sqrt(float32(bb))
-        lengths[_A, j], lengths[_B, j] = length_a + offset, length_b + offset
-        powers[j] = (np.sqrt(float32(both)) + epsilon) / (length_a + length_b + epsilon)
-    for j in range(len(powers)):
-        powers[j] = smaller(tan_of_right_angles(smaller(powers[j], ONE)), float32(LARGEST_POWER))
-    for source in range(2):
+    for k in range(len(squares)):
         for j in range(len(powers)):
-            weights[source, j] = powers[j] * log(lengths[source, j] * float32(1 / SIDE))
+            length = np.sqrt(float32(squares[k, j] * (1 / _AREA)))
+            powers[j] += length
+            lengths[k, j] = length + offset
+            longest[j] = larger(longest[j], length + offset)
+    for j in range(len(powers)):
+        together = np.sqrt(float32(larger(total[j], 0.0) * (1 / _AREA)))
+        powers[j] = smaller((together + epsilon) / (powers[j] + epsilon), ONE)
+    for j in range(len(powers)):
+        powers[j] = smaller(tan_of_right_angles(powers[j]), float32(LARGEST_POWER))
+    for k in range(len(squares)):
         for j in range(len(powers)):
-            weights[source, j] = exp(weights[source, j]) + epsilon
+            factors[k, j] = powers[j] * log(lengths[k, j] * float32(1 / SIDE))
+        for j in range(len(powers)):
+            factors[k, j] = (exp(factors[k, j]) + epsilon) / lengths[k, j]
 
 
 @kernel
-def _find_desired(
-    plain: np.ndarray,
-    weighted: np.ndarray,
-    lengths: np.ndarray,
-    weights: np.ndarray,
+def _scale_factors(
+    factors: np.ndarray,
+    squares: np.ndarray,
+    dots: np.ndarray,
+    longest: np.ndarray,
+    sums: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    for j in range(plain.shape[1]):
-        aa, bb, both = _squared_lengths(plain, j)
-        length_a, length_b = lengths[_A, j], lengths[_B, j]
-        # Only the ratio of α to β matters, since the patch is rescaled.
-        ratio = np.float64(weights[_A, j] * length_b / (weights[_B, j] * length_a))
-        # In this form, opposite patches cancel exactly.
-        squared = (ratio - 1) * (ratio * aa - bb) + ratio * both
-        beta = larger(length_a, length_b) / np.sqrt(squared) if squared > 0 else 0.0
-        alpha = ratio * beta
-        # A flat patch may get a huge factor, which must not multiply its rounding noise.
-        alpha, beta = alpha if aa > 0 else 0.0, beta if bb > 0 else 0.0
-        a, b = weighted[SUM_A, j], weighted[SUM_B, j]
-        variance_a, variance_b = weighted[SUM_AA, j] - a * a, weighted[SUM_BB, j] - b * b
-        covariance = weighted[SUM_AB, j] - a * b
-        apart = alpha * alpha * variance_a + beta * beta * variance_b
-        out[_ALPHA, j], out[_BETA, j], out[_MEAN, j] = alpha, beta, alpha * a + beta * b
-        out[_VARIANCE, j] = apart + 2 * alpha * beta * covariance
+    """Scale the factors so that the desired patch has the `longest` length, unless it is zero."""
+    apart, crossed = sums[0], sums[1]
+    pair = 0
+    for k in range(len(factors)):
+        for j in range(len(longest)):
+            apart[j] += squares[k, j] * factors[k, j] * factors[k, j]
+        for other in range(k + 1, len(factors)):
+            for j in range(len(longest)):
+                crossed[j] += 2 * dots[pair, j] * factors[k, j] * factors[other, j]
+            pair += 1
+    scales = apart
+    for j in range(len(longest)):
+        squared = apart[j] + crossed[j]
+        cancelled = squared <= _ROUNDING * apart[j]
+        scales[j] = 0.0 if cancelled else SIDE * np.float64(longest[j]) / np.sqrt(squared)
+    for k in range(len(factors)):
+        for j in range(len(longest)):
+            # A flat patch may get a huge factor, which must not multiply its rounding noise.
+            out[k, j] = factors[k, j] * scales[j] if squares[k, j] > 0 else 0.0
 
 
 @kernel
-def _compare(desired: np.ndarray, fused: np.ndarray, c2: float, out: np.ndarray) -> None:
+def _mean_and_variance(weighted: np.ndarray, products: np.ndarray, desired: np.ndarray) -> None:
+    mean, variance = desired[_MEAN], desired[_VARIANCE]
+    pair = 0
+    for k in range(len(weighted)):
+        first, factor = weighted[k], desired[_FACTORS + k]
+        for j in range(len(mean)):
+            mean[j] += factor[j] * first[SUM, j]
+            variance[j] += factor[j] ** 2 * (first[SUM_OF_SQUARES, j] - first[SUM, j] ** 2)
+        for other in range(k + 1, len(weighted)):
+            second, other_factor = weighted[other], desired[_FACTORS + other]
+            for j in range(len(mean)):
+                covariance = products[pair, j] - first[SUM, j] * second[SUM, j]
+                variance[j] += 2 * factor[j] * other_factor[j] * covariance
+            pair += 1
+
+
+@kernel
+def _compare(
+    desired: np.ndarray, fused: np.ndarray, products: np.ndarray, c2: float, out: np.ndarray
+) -> None:
+    mean_product = out
+    for k in range(len(products)):
+        for j in range(len(out)):
+            mean_product[j] += desired[_FACTORS + k, j] * products[k, j]
     for j in range(len(out)):
-        mean = fused[SUM_F, j]
-        mean_product = desired[_ALPHA, j] * fused[SUM_AF, j] + desired[_BETA, j] * fused[SUM_BF, j]
-        covariance = mean_product - desired[_MEAN, j] * mean
-        variances = desired[_VARIANCE, j] + fused[SUM_FF, j] - mean * mean
+        mean = fused[SUM, j]
+        covariance = mean_product[j] - desired[_MEAN, j] * mean
+        variances = desired[_VARIANCE, j] + fused[SUM_OF_SQUARES, j] - mean * mean
         out[j] = (2 * covariance + c2) / (variances + c2)

@@ -11,21 +11,21 @@ from fusionmetrics._support.jit import kernel
 from fusionmetrics.catalogue.declaring import metric, quality_map
 from fusionmetrics.catalogue.entries import POSITIVE
 from fusionmetrics.citations import Citation
-from fusionmetrics.numerics.elementary import larger, smaller
+from fusionmetrics.numerics.elementary import TINY, larger, smaller
 from fusionmetrics.numerics.filters import filter_patch
-from fusionmetrics.numerics.gradients import strength
-from fusionmetrics.numerics.histograms import stretch
-from fusionmetrics.numerics.radial_filter import Gain, RadialFilter
-from fusionmetrics.numerics.tiles import Tile, assemble, mean_layers, read
-from fusionmetrics.numerics.triple import (
+from fusionmetrics.numerics.fusion import (
+    Fusion,
     GreyImage,
     Sources,
-    Triple,
     Undefined,
     cached,
     require_varied_images,
     transformed,
 )
+from fusionmetrics.numerics.gradients import strength
+from fusionmetrics.numerics.histograms import stretch
+from fusionmetrics.numerics.radial_filter import Gain, RadialFilter
+from fusionmetrics.numerics.tiles import Tile, assemble, mean_layers, read
 
 CHEN_BLUM = Citation(
     "Chen, Y. and Blum, R. S.",
@@ -62,9 +62,14 @@ _NARROW, _WIDE = (
 
 
 @metric(
-    "Qcb", "Chen and Blum's perceptual quality", citations=[CHEN_BLUM], range=(0, 1), min_size=3
+    "Qcb",
+    "Chen and Blum's perceptual quality",
+    citations=[CHEN_BLUM],
+    stacks="extension",
+    range=(0, 1),
+    min_size=3,
 )
-def qcb(triple: Triple) -> float:
+def qcb(fusion: Fusion) -> float:
     """Chen and Blum's perceptual quality: how much of the sources' visible contrast F keeps.
 
         Qcb = the mean of (KA² QA + KB² QB) / (KA² + KB²)
@@ -83,23 +88,24 @@ def qcb(triple: Triple) -> float:
     >>> round(fm.qcb(a, b, fused=a // 2 + b // 2), 4)
     0.3996
     """
-    return mean_layers(triple.shape, _contrast_kept(triple))[0]
+    return mean_layers(fusion.shape, _contrast_kept(fusion))[0]
 
 
 @quality_map(qcb)
-def _qcb_map(triple: Triple) -> tuple[np.ndarray, None]:
-    return assemble((1, *triple.shape), _contrast_kept(triple), float32)[0], None
+def _qcb_map(fusion: Fusion) -> tuple[np.ndarray, None]:
+    return assemble((1, *fusion.shape), _contrast_kept(fusion), float32)[0], None
 
 
 @metric(
     "Qcv",
     "Chen and Varshney's perceptual error",
     citations=[CHEN_VARSHNEY],
+    stacks="published",
     range=POSITIVE,
     direction="lower",
     min_size=3,
 )
-def qcv(triple: Triple) -> float:
+def qcv(fusion: Fusion) -> float:
     """Chen and Varshney's perceptual error: the visible error where the sources have edges.
 
         Qcv = Σ (λA DA + λB DB) / Σ (λA + λB), over blocks of 16×16
@@ -117,11 +123,11 @@ def qcv(triple: Triple) -> float:
     >>> round(fm.qcv(a, b, fused=a // 2 + b // 2), 2)
     275.01
     """
-    stretched = transformed(triple, stretch)
+    stretched = transformed(fusion, stretch)
     saliences = _saliences(stretched.sources)
     if not saliences.any():
-        raise Undefined("both sources are constant")
-    eye = _eye(triple.sources, _mannos_sakrison)
+        raise Undefined("all sources are constant")
+    eye = _eye(fusion.sources, _mannos_sakrison)
     errors = []
     for source in stretched.sources:
         difference = np.subtract(source.pixels, stretched.fused.pixels, dtype=np.int16)
@@ -146,15 +152,16 @@ def _eye(sources: Sources, sensitivity: Gain) -> RadialFilter:
     return RadialFilter(sources.shape, sensitivity)
 
 
-def _contrast_kept(triple: Triple) -> Callable[[Tile], np.ndarray]:
-    require_varied_images(triple)
-    eye = _eye(triple.sources, _difference_of_gaussians)
-    a, b, fused = (_contrast(image, eye) for image in transformed(triple, stretch).images)
+def _contrast_kept(fusion: Fusion) -> Callable[[Tile], np.ndarray]:
+    require_varied_images(fusion)
+    eye = _eye(fusion.sources, _difference_of_gaussians)
+    *sources, fused = (_contrast(image, eye) for image in transformed(fusion, stretch).images)
 
     def layer(tile: Tile) -> np.ndarray:
-        out = np.empty((1, *tile.shape), float32)
-        _compare_contrasts(a, b, fused, tile.top, tile.left, out[0])
-        return out
+        kept, salience = np.zeros((2, *tile.shape))
+        for source in sources:
+            _add_contrast_kept(source, fused, tile.top, tile.left, kept, salience)
+        return np.divide(kept, salience, out=kept)[None]
 
     return layer
 
@@ -221,12 +228,17 @@ def _ratio(x: float, y: float) -> float:
 
 
 @kernel
-def _compare_contrasts(
-    first: np.ndarray, second: np.ndarray, fused: np.ndarray, top: int, left: int, out: np.ndarray
+def _add_contrast_kept(
+    source: np.ndarray,
+    fused: np.ndarray,
+    top: int,
+    left: int,
+    kept: np.ndarray,
+    salience: np.ndarray,
 ) -> None:
-    for i in range(out.shape[0]):
-        a, b, f = first[top + i, left:], second[top + i, left:], fused[top + i, left:]
-        for j in range(out.shape[1]):
-            salience = a[j] * a[j] + b[j] * b[j]
-            share = a[j] * a[j] / salience if salience > 0 else 0.5
-            out[i, j] = share * _ratio(a[j], f[j]) + (1 - share) * _ratio(b[j], f[j])
+    for i in range(kept.shape[0]):
+        s, f = source[top + i, left:], fused[top + i, left:]
+        for j in range(kept.shape[1]):
+            weight = s[j] * s[j] + TINY
+            kept[i, j] += weight * _ratio(s[j], f[j])
+            salience[i, j] += weight

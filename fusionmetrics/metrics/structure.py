@@ -7,33 +7,30 @@ import numpy as np
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
-from fusionmetrics.numerics.elementary import larger
+from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.filters import gaussian
+from fusionmetrics.numerics.fusion import Fusion, Sources, cached, transformed
 from fusionmetrics.numerics.gradients import PREWITT, strength
 from fusionmetrics.numerics.moments import (
-    SUM_AB,
-    SUM_AF,
-    SUM_BF,
-    cached_source_moments,
     fused_moments,
+    pair_products,
+    source_moments,
+    source_patches,
     statistics,
 )
 from fusionmetrics.numerics.similarity import (
     MIXED,
     SALIENCE,
     SALIENT_MIXED,
-    SSIM_A,
-    SSIM_B,
+    SSIMS,
     VARIANCE_FLOOR,
     WANG_WINDOW,
     SsimWindow,
     compare,
-    mix,
     similarity_layers,
     similarity_means,
 )
 from fusionmetrics.numerics.tiles import Tile, assemble, flat, mean_layers, window_grid
-from fusionmetrics.numerics.triple import Triple, cached, transformed
 
 WANG_2004 = Citation(
     "Wang, Z. and Bovik, A. C. and Sheikh, H. R. and Simoncelli, E. P.",
@@ -70,8 +67,15 @@ CDDFUSE_WINDOW = SsimWindow((1 / 7,) * 7, c1=0.02**2, c2=0.06**2 * 48 / 49)
 _QY, _QC = range(2)  # layers
 
 
-@metric("SSIM", "Structural similarity", citations=[WANG_2004], range=(-1, 1), min_size=11)
-def ssim(triple: Triple) -> float:
+@metric(
+    "SSIM",
+    "Structural similarity",
+    citations=[WANG_2004],
+    stacks="mean",
+    range=(-1, 1),
+    min_size=11,
+)
+def ssim(fusion: Fusion) -> float:
     """Structural similarity between F and each source, averaged.
 
         SSIM = the mean of (s(A, F) + s(B, F)) / 2 over all windows
@@ -87,32 +91,45 @@ def ssim(triple: Triple) -> float:
     >>> round(fm.ssim(a, b, fused=a // 2 + b // 2), 4)
     0.7399
     """
-    return _summed(triple, WANG_WINDOW) / 2
+    return similarity_means(fusion, WANG_WINDOW)[SSIMS].mean()
 
 
-@variant(ssim, "sum", range=(-2, 2))
-def _ssim_sum(triple: Triple) -> float:
-    """Adds the two sources' values, so it can pass 1. VIFB does this."""
-    return _summed(triple, WANG_WINDOW)
+@variant(ssim, "sum", stacks="sum", range=(-2, 2))
+def _ssim_sum(fusion: Fusion) -> float:
+    """Adds the sources' values, so it can pass 1. VIFB does this."""
+    return similarity_means(fusion, WANG_WINDOW)[SSIMS].sum()
 
 
-@variant(ssim, "cddfuse", range=(-2, 2), min_size=7)
-def _ssim_cddfuse(triple: Triple) -> float:
+@variant(ssim, "cddfuse", stacks="sum", range=(-2, 2), min_size=7)
+def _ssim_cddfuse(fusion: Fusion) -> float:
     """Adds them, with a uniform 7×7 window and constants meant for a range of 2, as CDDFuse's
     evaluator does."""
-    return _summed(triple, CDDFUSE_WINDOW)
+    return similarity_means(fusion, CDDFUSE_WINDOW)[SSIMS].sum()
+
+
+@variant(ssim, "truth", compares_with="truth")
+def _ssim_truth(fusion: Fusion) -> float:
+    """Against the ground truth, in place of the sources."""
+    return similarity_means(fusion, WANG_WINDOW)[SSIMS].item()
 
 
 @quality_map(ssim)
-def _ssim_map(triple: Triple) -> tuple[np.ndarray, None]:
-    def both(tile: Tile) -> np.ndarray:
-        return similarity_layers(triple, WANG_WINDOW, tile)[[SSIM_A, SSIM_B]].mean(axis=0)
+def _ssim_map(fusion: Fusion) -> tuple[np.ndarray, None]:
+    def averaged(tile: Tile) -> np.ndarray:
+        return similarity_layers(fusion, WANG_WINDOW, tile)[SSIMS].mean(axis=0)
 
-    return assemble(window_grid(triple.shape, WANG_WINDOW.size), both, np.float32), None
+    return assemble(window_grid(fusion.shape, WANG_WINDOW.size), averaged, np.float32), None
 
 
-@metric("Qs", "Piella's fusion quality", citations=[PIELLA], range=(-1, 1), min_size=11)
-def qs(triple: Triple) -> float:
+@metric(
+    "Qs",
+    "Piella's fusion quality",
+    citations=[PIELLA],
+    stacks="extension",
+    range=(-1, 1),
+    min_size=11,
+)
+def qs(fusion: Fusion) -> float:
     """Piella's fusion quality: SSIM in which the source with more local contrast counts more.
 
         Qs = the mean of λ s(A, F) + (1 − λ) s(B, F) over all windows
@@ -126,11 +143,18 @@ def qs(triple: Triple) -> float:
     >>> round(fm.qs(a, b, fused=a // 2 + b // 2), 4)
     0.8065
     """
-    return similarity_means(triple, WANG_WINDOW)[MIXED]
+    return similarity_means(fusion, WANG_WINDOW)[MIXED]
 
 
-@metric("Qw", "Piella's weighted fusion quality", citations=[PIELLA], range=(-1, 1), min_size=11)
-def qw(triple: Triple) -> float:
+@metric(
+    "Qw",
+    "Piella's weighted fusion quality",
+    citations=[PIELLA],
+    stacks="extension",
+    range=(-1, 1),
+    min_size=11,
+)
+def qw(fusion: Fusion) -> float:
     """Piella's weighted fusion quality: like `qs`, but windows with more contrast count more.
 
         Qw = Σ w (λ s(A, F) + (1 − λ) s(B, F)) / Σ w
@@ -144,13 +168,18 @@ def qw(triple: Triple) -> float:
     >>> round(fm.qw(a, b, fused=a // 2 + b // 2), 4)
     0.775
     """
-    return _weighted(triple)
+    return _weighted(fusion)
 
 
 @metric(
-    "Qe", "Piella's edge-dependent fusion quality", citations=[PIELLA], range=(-1, 1), min_size=11
+    "Qe",
+    "Piella's edge-dependent fusion quality",
+    citations=[PIELLA],
+    stacks="extension",
+    range=(-1, 1),
+    min_size=11,
 )
-def qe(triple: Triple) -> float:
+def qe(fusion: Fusion) -> float:
     """Piella's edge-dependent fusion quality: `qw` of the images, times `qw` of their edges.
 
         Qe = Qw(A, B, F) · Qw(A′, B′, F′)
@@ -165,11 +194,11 @@ def qe(triple: Triple) -> float:
     >>> round(fm.qe(a, b, fused=a // 2 + b // 2), 4)
     0.4906
     """
-    return _weighted(triple) * _weighted(transformed(triple, _edge_strength))
+    return _weighted(fusion) * _weighted(transformed(fusion, _edge_strength))
 
 
 @metric("Qy", "Yang's structural quality", citations=[YANG], range=(-1, 1), min_size=7)
-def qy(triple: Triple) -> float:
+def qy(fusion: Fusion) -> float:
     """Yang's structural quality: F should be like both sources where they agree, else like one.
 
         Qy = the mean over all windows of
@@ -186,11 +215,11 @@ def qy(triple: Triple) -> float:
     >>> round(fm.qy(a, b, fused=a // 2 + b // 2), 4)
     0.6956
     """
-    return _yang_means(triple)[_QY]
+    return _yang_means(fusion)[_QY]
 
 
 @metric("Qc", "Cvejic's structural quality", citations=[CVEJIC], range=(-1, 1), min_size=7)
-def qc(triple: Triple) -> float:
+def qc(fusion: Fusion) -> float:
     """Cvejic's structural quality: SSIM in which the source that F follows more counts more.
 
         Qc = the mean of λ s(A, F) + (1 − λ) s(B, F) over all windows
@@ -206,16 +235,11 @@ def qc(triple: Triple) -> float:
     >>> round(fm.qc(a, b, fused=a // 2 + b // 2), 3)
     0.665
     """
-    return _yang_means(triple)[_QC]
+    return _yang_means(fusion)[_QC]
 
 
-def _summed(triple: Triple, window: SsimWindow) -> float:
-    means = similarity_means(triple, window)
-    return means[SSIM_A] + means[SSIM_B]
-
-
-def _weighted(triple: Triple) -> float:
-    means = similarity_means(triple, WANG_WINDOW)
+def _weighted(fusion: Fusion) -> float:
+    means = similarity_means(fusion, WANG_WINDOW)
     return means[SALIENT_MIXED] / means[SALIENCE]
 
 
@@ -226,25 +250,47 @@ def _edge_strength(pixels: np.ndarray) -> np.ndarray:
 
 
 @cached
-def _yang_means(triple: Triple) -> np.ndarray:
+def _yang_means(fusion: Fusion) -> np.ndarray:
     def layers(tile: Tile) -> np.ndarray:
-        sources = cached_source_moments(triple.sources, tile, YANG_WINDOW.taps, with_ab=True)
-        fused = fused_moments(triple, tile, YANG_WINDOW.taps)
+        a, b = source_moments(fusion.sources, tile, YANG_WINDOW.taps)
+        (ab,) = _product_of_sources(fusion.sources, tile)
+        fused, (af, bf) = fused_moments(fusion, tile, YANG_WINDOW.taps)
         out = np.empty((2, *tile.shape))
-        _fill_yang(flat(sources), flat(fused), YANG_WINDOW.c1, YANG_WINDOW.c2, flat(out))
+        _fill_yang(a, b, fused, (ab, af, bf), YANG_WINDOW.c1, YANG_WINDOW.c2, flat(out))
         return out
 
-    return mean_layers(window_grid(triple.shape, YANG_WINDOW.size), layers)
+    return mean_layers(window_grid(fusion.shape, YANG_WINDOW.size), layers)
+
+
+@cached(bulky=True)
+def _product_of_sources(sources: Sources, tile: Tile) -> np.ndarray:
+    return pair_products(source_patches(sources, tile, YANG_WINDOW.size), YANG_WINDOW.taps)
+
+
+@kernel(inline=True)
+def _mix(first: float, second: float, first_weight: float, second_weight: float) -> float:
+    """A weighted mean. The first share is held within 0..1, and is ½ if the weights sum to 0."""
+    total = first_weight + second_weight
+    share = smaller(larger(first_weight / total, 0.0), 1.0) if total != 0 else 0.5
+    return second + share * (first - second)
 
 
 @kernel
 def _fill_yang(
-    sources: np.ndarray, fused: np.ndarray, c1: float, c2: float, out: np.ndarray
+    first: np.ndarray,
+    second: np.ndarray,
+    fused: np.ndarray,
+    products: tuple[np.ndarray, np.ndarray, np.ndarray],
+    c1: float,
+    c2: float,
+    out: np.ndarray,
 ) -> None:
+    mean_ab, mean_af, mean_bf = products
     for j in range(out.shape[1]):
-        a, b, f = statistics(sources, fused, j, VARIANCE_FLOOR)
-        af, bf = compare(a, f, fused[SUM_AF, j], c1, c2), compare(b, f, fused[SUM_BF, j], c1, c2)
-        alike = compare(a, b, sources[SUM_AB, j], c1, c2).ssim >= YANG_AGREEMENT
-        by_variance = mix(af.ssim, bf.ssim, a.variance, b.variance)
+        a, b = statistics(first, j, VARIANCE_FLOOR), statistics(second, j, VARIANCE_FLOOR)
+        f = statistics(fused, j, VARIANCE_FLOOR)
+        af, bf = compare(a, f, mean_af[j], c1, c2), compare(b, f, mean_bf[j], c1, c2)
+        alike = compare(a, b, mean_ab[j], c1, c2).ssim >= YANG_AGREEMENT
+        by_variance = _mix(af.ssim, bf.ssim, a.variance, b.variance)
         out[_QY, j] = by_variance if alike else larger(af.ssim, bf.ssim)
-        out[_QC, j] = mix(af.ssim, bf.ssim, af.covariance, bf.covariance)
+        out[_QC, j] = _mix(af.ssim, bf.ssim, af.covariance, bf.covariance)

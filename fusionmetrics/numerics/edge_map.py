@@ -5,9 +5,9 @@ from numpy import float32
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import ONE, ZERO
+from fusionmetrics.numerics.fusion import GreyImage, cached
 from fusionmetrics.numerics.gradients import SOBEL, gradient_at
 from fusionmetrics.numerics.tiles import LARGE, Tile, mean_layers, read
-from fusionmetrics.numerics.triple import GreyImage, cached
 
 THRESHOLD_FACTOR = 4
 

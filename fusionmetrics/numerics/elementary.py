@@ -16,6 +16,8 @@ N = TypeVar("N", int, float, float32, int32)
 # A bare literal is float64, and would halve the lanes of every loop that it touched.
 ZERO, HALF, ONE, TWO = map(float32, (0, 0.5, 1, 2))
 RIGHT_ANGLE = float32(math.pi / 2)
+# Added to float64 weights, it changes none, but makes them equal where all are 0.
+TINY = 1e-200
 
 # fmt: off
 _LOG1P_OVER_X = tuple(map(float32, (

@@ -6,14 +6,14 @@ from numpy import float32
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.borders import Border
 from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, atan
+from fusionmetrics.numerics.fusion import GreyImage, cached
 from fusionmetrics.numerics.tiles import Tile, read
-from fusionmetrics.numerics.triple import GreyImage, cached
 
 SOBEL, PREWITT = TWO, ONE  # the weight of the middle row of the mask
 STRENGTH, ANGLE = range(2)  # the layers of `polar`
 # The angle jumps by π at Sx = 0. Rescaling 12- or 16-bit data leaves less than this of a zero,
 # and makes no other Sx smaller than 0.0039.
-_ROUNDING = float32(2e-4)
+ROUNDING = float32(2e-4)
 
 
 def strength(pixels: np.ndarray, tile: Tile, border: Border, centre: float32 = SOBEL) -> np.ndarray:
@@ -56,6 +56,6 @@ def _polar(patch: np.ndarray, zero_sx: float32, lengths: np.ndarray, angles: np.
             across, down = gradient_at(patch, i, j, SOBEL)
             lengths[i, j] = np.sqrt(across * across + down * down)
             angles[i, j] = atan(
-                -down if abs(down) > _ROUNDING else ZERO,
-                zero_sx if abs(across) < _ROUNDING else across,
+                -down if abs(down) > ROUNDING else ZERO,
+                zero_sx if abs(across) < ROUNDING else across,
             )

@@ -3,8 +3,8 @@
 import numpy as np
 
 from fusionmetrics._support.jit import kernel
+from fusionmetrics.numerics.fusion import Fusion, GreyImage, cached
 from fusionmetrics.numerics.tiles import sum_bands
-from fusionmetrics.numerics.triple import GreyImage, Triple, cached
 
 LEVELS = 256
 # n log₂ n for the small counts that fill a joint histogram.
@@ -40,8 +40,8 @@ def joint_histogram(first: GreyImage, second: GreyImage) -> np.ndarray:
 
 
 @cached
-def source_joint_histograms(triple: Triple) -> list[np.ndarray]:
-    return [joint_histogram(source, triple.fused) for source in triple.sources]
+def source_joint_histograms(fusion: Fusion) -> list[np.ndarray]:
+    return [joint_histogram(source, fusion.fused) for source in fusion.sources]
 
 
 def shannon_entropy(weights: np.ndarray) -> float:

@@ -1,21 +1,17 @@
-"""Local means, variances and covariances of a triple, one tile of windows at a time."""
+"""Local means, variances and covariances of the images, one tile of windows at a time."""
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.filters import ALONE, Taps, filter_products
-from fusionmetrics.numerics.tiles import Tile, read_each
-from fusionmetrics.numerics.triple import Sources, Triple, cached
+from fusionmetrics.numerics.fusion import Fusion, Sources, cached
+from fusionmetrics.numerics.tiles import Tile, flat, read_each
 
-# The layers of `source_moments` and of `fused_moments`: weighted sums over each window.
-SUM_A, SUM_B, SUM_AA, SUM_BB, SUM_AB = range(5)
-SUM_F, SUM_FF, SUM_AF, SUM_BF = range(4)
-
-_A, _B, _F = range(3)
-_OF_EACH_SOURCE = (_A, ALONE), (_B, ALONE), (_A, _A), (_B, _B)
-_OF_FUSED = (_F, ALONE), (_F, _F), (_A, _F), (_B, _F)
+# The rows of one image's moments: weighted sums over each window, in float64.
+SUM, SUM_OF_SQUARES = range(2)
 
 
 class Statistics(NamedTuple):
@@ -25,20 +21,34 @@ class Statistics(NamedTuple):
     variance: float
 
 
-def source_moments(sources: Sources, tile: Tile, taps: Taps, *, with_ab: bool) -> np.ndarray:
-    """The layers SUM_A to SUM_BB, and SUM_AB if it is wanted, in float64."""
-    patches = read_each([source.pixels for source in sources], tile.under_windows(len(taps)))
-    factors = (*_OF_EACH_SOURCE, (_A, _B)) if with_ab else _OF_EACH_SOURCE
-    return filter_products(patches, factors, taps)
+def source_patches(sources: Sources, tile: Tile, size: int) -> np.ndarray:
+    """Each source's pixels under a tile of windows of this size."""
+    return read_each([source.pixels for source in sources], tile.under_windows(size))
 
 
-cached_source_moments = cached(bulky=True)(source_moments)
+def own_moments(patches: np.ndarray, taps: Taps) -> np.ndarray:
+    """Each patch's moments: patches × 2 × windows."""
+    factors = tuple((k, other) for k in range(len(patches)) for other in (ALONE, k))
+    return filter_products(patches, factors, taps).reshape(len(patches), 2, -1)
 
 
-def fused_moments(triple: Triple, tile: Tile, taps: Taps) -> np.ndarray:
-    """The layers SUM_F to SUM_BF, in float64."""
-    patches = read_each([image.pixels for image in triple.images], tile.under_windows(len(taps)))
-    return filter_products(patches, _OF_FUSED, taps)
+def pair_products(patches: np.ndarray, taps: Taps) -> np.ndarray:
+    """The window sums of the products of patches 0 and 1, 0 and 2, ..., 1 and 2, and so on."""
+    return flat(filter_products(patches, tuple(combinations(range(len(patches)), 2)), taps))
+
+
+@cached(bulky=True)
+def source_moments(sources: Sources, tile: Tile, taps: Taps) -> np.ndarray:
+    return own_moments(source_patches(sources, tile, len(taps)), taps)
+
+
+def fused_moments(fusion: Fusion, tile: Tile, taps: Taps) -> tuple[np.ndarray, np.ndarray]:
+    """The moments of F, and the window sums of its product with each source."""
+    patches = read_each([image.pixels for image in fusion.images], tile.under_windows(len(taps)))
+    fused = len(fusion.sources)
+    factors = (fused, ALONE), (fused, fused), *((source, fused) for source in range(fused))
+    sums = flat(filter_products(patches, factors, taps))
+    return sums[:2], sums[2:]
 
 
 @kernel(inline=True, strict=True)
@@ -47,16 +57,8 @@ def covariance(first_mean: float, second_mean: float, mean_product: float) -> fl
 
 
 @kernel(inline=True)
-def statistics(
-    sources: np.ndarray, fused: np.ndarray, j: int, floor: float
-) -> tuple[Statistics, Statistics, Statistics]:
-    """Of A, B and F in window `j`. A variance under `floor` is rounding noise, and counts as 0."""
-    a = _statistics(sources[SUM_A, j], sources[SUM_AA, j], floor)
-    b = _statistics(sources[SUM_B, j], sources[SUM_BB, j], floor)
-    return a, b, _statistics(fused[SUM_F, j], fused[SUM_FF, j], floor)
-
-
-@kernel(inline=True)
-def _statistics(mean: float, mean_square: float, floor: float) -> Statistics:
-    variance = covariance(mean, mean, mean_square)
+def statistics(moments: np.ndarray, j: int, floor: float) -> Statistics:
+    """Of window `j`. A variance under `floor` is rounding noise, and counts as 0."""
+    mean = moments[SUM, j]
+    variance = covariance(mean, mean, moments[SUM_OF_SQUARES, j])
     return Statistics(mean, 0.0 if variance < floor else variance)

@@ -1,4 +1,4 @@
-"""SSIM maps of the fused image against each source, and Piella's mixture of the two."""
+"""SSIM maps of the fused image against each source, and Piella's mixture of them."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -7,25 +7,25 @@ from typing import NamedTuple
 import numpy as np
 
 from fusionmetrics._support.jit import kernel
-from fusionmetrics.numerics.elementary import larger, smaller
+from fusionmetrics.numerics.elementary import TINY, larger, smaller
 from fusionmetrics.numerics.filters import Taps, gaussian
+from fusionmetrics.numerics.fusion import Fusion, cached
 from fusionmetrics.numerics.moments import (
-    SUM_AF,
-    SUM_BF,
     Statistics,
-    cached_source_moments,
     covariance,
     fused_moments,
+    source_moments,
     statistics,
 )
 from fusionmetrics.numerics.tiles import Tile, flat, mean_layers, window_grid
-from fusionmetrics.numerics.triple import Triple, cached
 
-# The layers of `similarity_layers`. CS is SSIM's factor of contrast and structure.
-LAYERS = SSIM_A, SSIM_B, CS_A, CS_B, MIXED, SALIENCE, SALIENT_MIXED = range(7)
+# The layers of `similarity_layers`: Piella's three, then two for each source. CS is SSIM's factor
+# of contrast and structure.
+MIXED, SALIENCE, SALIENT_MIXED, _FIRST_SSIM = range(4)
+SSIMS, CS_FACTORS = slice(_FIRST_SSIM, None, 2), slice(_FIRST_SSIM + 1, None, 2)
 
 VARIANCE_FLOOR = 1e-8
-FLAT_SALIENCE = 0.5  # of a window in which both sources are constant
+FLAT_SALIENCE = 0.5  # of a window in which all sources are constant
 
 
 @dataclass(frozen=True)
@@ -51,16 +51,16 @@ class Similarity(NamedTuple):
 
 
 @cached
-def similarity_means(triple: Triple, window: SsimWindow) -> np.ndarray:
-    grid = window_grid(triple.shape, window.size)
-    return mean_layers(grid, partial(similarity_layers, triple, window))
+def similarity_means(fusion: Fusion, window: SsimWindow) -> np.ndarray:
+    grid = window_grid(fusion.shape, window.size)
+    return mean_layers(grid, partial(similarity_layers, fusion, window))
 
 
-def similarity_layers(triple: Triple, window: SsimWindow, tile: Tile) -> np.ndarray:
-    sources = cached_source_moments(triple.sources, tile, window.taps, with_ab=False)
-    fused = fused_moments(triple, tile, window.taps)
-    out = np.empty((len(LAYERS), *tile.shape))
-    _fill_layers(flat(sources), flat(fused), window.c1, window.c2, flat(out))
+def similarity_layers(fusion: Fusion, window: SsimWindow, tile: Tile) -> np.ndarray:
+    sources = source_moments(fusion.sources, tile, window.taps)
+    fused, products = fused_moments(fusion, tile, window.taps)
+    out = np.empty((_FIRST_SSIM + 2 * len(sources), *tile.shape))
+    _fill_layers(sources, fused, products, window.c1, window.c2, flat(out))
     return out
 
 
@@ -73,23 +73,29 @@ def compare(x: Statistics, y: Statistics, mean_product: float, c1: float, c2: fl
     return Similarity(luminance * cs, cs, together)
 
 
-@kernel(inline=True)
-def mix(first: float, second: float, first_weight: float, second_weight: float) -> float:
-    """A weighted mean. The first share is held within 0..1, and is ½ if the weights sum to 0."""
-    total = first_weight + second_weight
-    share = smaller(larger(first_weight / total, 0.0), 1.0) if total != 0 else 0.5
-    return second + share * (first - second)
-
-
 @kernel
 def _fill_layers(
-    sources: np.ndarray, fused: np.ndarray, c1: float, c2: float, out: np.ndarray
+    sources: np.ndarray,
+    fused: np.ndarray,
+    products: np.ndarray,
+    c1: float,
+    c2: float,
+    out: np.ndarray,
 ) -> None:
-    for j in range(out.shape[1]):
-        a, b, f = statistics(sources, fused, j, VARIANCE_FLOOR)
-        af, bf = compare(a, f, fused[SUM_AF, j], c1, c2), compare(b, f, fused[SUM_BF, j], c1, c2)
-        mixed = mix(af.ssim, bf.ssim, a.variance, b.variance)
-        salience = larger(a.variance, b.variance) if a.variance + b.variance > 0 else FLAT_SALIENCE
-        out[SSIM_A, j], out[SSIM_B, j] = af.ssim, bf.ssim
-        out[CS_A, j], out[CS_B, j] = af.cs, bf.cs
-        out[MIXED, j], out[SALIENCE, j], out[SALIENT_MIXED, j] = mixed, salience, salience * mixed
+    # Until the last loop, these three layers hold Σ v SSIM, max v and Σ v.
+    weighted, largest, total = out[MIXED], out[SALIENCE], out[SALIENT_MIXED]
+    for j in range(len(total)):
+        weighted[j] = largest[j] = total[j] = 0
+    for k in range(len(sources)):
+        source, product = sources[k], products[k]
+        ssim, cs = out[_FIRST_SSIM + 2 * k], out[_FIRST_SSIM + 2 * k + 1]
+        for j in range(len(total)):
+            s, f = statistics(source, j, VARIANCE_FLOOR), statistics(fused, j, VARIANCE_FLOOR)
+            similarity = compare(s, f, product[j], c1, c2)
+            ssim[j], cs[j] = similarity.ssim, similarity.cs
+            weighted[j] += (s.variance + TINY) * similarity.ssim
+            total[j] += s.variance + TINY
+            largest[j] = larger(largest[j], s.variance)
+    for j in range(len(total)):
+        mixed, salience = weighted[j] / total[j], largest[j] if largest[j] > 0 else FLAT_SALIENCE
+        weighted[j], largest[j], total[j] = mixed, salience, salience * mixed

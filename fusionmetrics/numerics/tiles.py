@@ -104,7 +104,7 @@ def sum_bands(add: Callable[..., None], count: int, *images: np.ndarray) -> np.n
 
 def flat(layers: np.ndarray) -> np.ndarray:
     """A view with one row for each layer, so that a kernel needs a single loop over pixels."""
-    return layers.reshape(len(layers), -1)
+    return layers.reshape(*layers.shape[:-2], -1)
 
 
 def _layer_totals(layers: np.ndarray) -> np.ndarray:
@@ -135,11 +135,13 @@ def read(
     return out
 
 
-def read_each(images: Sequence[np.ndarray], tile: Tile) -> np.ndarray:
-    """The same tile of several images, as float64 layers."""
-    out = np.empty((len(images), *tile.shape))
+def read_each(
+    images: Sequence[np.ndarray], tile: Tile, border: Border = "zero", dtype: DTypeLike = np.float64
+) -> np.ndarray:
+    """The same tile of several images, as layers."""
+    out = np.empty((len(images), *tile.shape), dtype)
     for pixels, layer in zip(images, out, strict=True):
-        _copy(pixels, tile.top, tile.left, _ZERO, layer)
+        _copy(pixels, tile.top, tile.left, _BORDER_CODES[border], layer)
     return out
 
 

@@ -37,8 +37,8 @@ def noise(*shape):
 def test_each_statement_is_where_the_help_says_and_takes_what_the_metric_declares(convention):
     function = statement(convention)
     assert (REPOSITORY / convention.metric.plain_statement).samefile(inspect.getfile(function))
-    wanted = {"sources": ["a", "b", "f"], "nothing": ["f"]}[convention.metric.compares_with]
-    assert list(inspect.signature(function).parameters) == wanted
+    forms = {"sources": ["a b f", "sources f"], "truth": ["truth f"], "nothing": ["f"]}
+    assert " ".join(inspect.signature(function).parameters) in forms[convention.compares_with]
 
 
 @pytest.mark.parametrize("case", ON_PHOTOGRAPHS, ids="-".join)

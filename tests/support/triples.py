@@ -10,6 +10,7 @@ from skimage import data
 
 import fusionmetrics as fm
 from fusionmetrics import catalogue
+from fusionmetrics.images.roles import image_roles
 
 CONVENTIONS = [
     c for m in catalogue.metrics().values() if m.built_in for c in m.conventions.values()
@@ -44,14 +45,18 @@ def photographs(rows=170, columns=181, a="camera", b="moon", fused="mean"):
     return a, b, RULES[fused](a.astype(int), b.astype(int)).astype(np.uint8)
 
 
-def everything(a, b, fused, data_range=None):
-    """Every metric and variant. A range is believed, and a warning from NumPy is an error."""
-    ranges = data_range and dict.fromkeys(["a", "b", "fused"], data_range)
+def everything(*images, data_range=None):
+    """Every metric and variant, of the sources and then the fused image. A is also the truth.
+
+    A range is believed, and a warning from NumPy is an error.
+    """
+    *sources, fused = images
+    ranges = data_range and dict.fromkeys(image_roles(len(sources), truth=True), data_range)
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         warnings.simplefilter("ignore", fm.UndefinedWarning)
         warnings.simplefilter("ignore", fm.InputWarning)
-        return fm.score(a, b, fused=fused, metrics=KEYS, data_range=ranges)
+        return fm.score(*sources, fused=fused, truth=sources[0], metrics=KEYS, data_range=ranges)
 
 
 def disagreements(scores, expected):

@@ -63,7 +63,7 @@ LAYOUTS = {
         "lytro-{:02}-A.jpg",
         "lytro-{:02}-B.jpg",
         "lytro-{:02}",
-        [f"Triple Series/lytro-01-{letter}.jpg" for letter in "ABC"],
+        [f"Fusion Series/lytro-01-{letter}.jpg" for letter in "ABC"],
     ),
     "Lytro, two folders": ("A/lytro-{:02}-A.jpg", "B/lytro-{:02}-B.jpg", "lytro-{:02}", []),
     "suffixes": ("thermal/19{:04}_ir.png", "rgb/19{:04}_vi.jpg", "19{:04}", []),

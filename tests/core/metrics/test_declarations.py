@@ -15,7 +15,7 @@ from triples import CONVENTIONS, KEYS
 import fusionmetrics as fm
 from fusionmetrics import catalogue
 from fusionmetrics.catalogue.functions import MetricOfOneImage, MetricOfSources
-from fusionmetrics.numerics.triple import GreyImage, Triple
+from fusionmetrics.numerics.fusion import Fusion, GreyImage
 
 METRICS = [c.metric for c in CONVENTIONS if not c.variant]
 each_metric = pytest.mark.parametrize("metric", METRICS, ids=lambda metric: metric.id)
@@ -35,7 +35,7 @@ def test_the_help_has_a_formula_the_facts_and_an_example_that_runs(metric):
 @pytest.mark.parametrize("convention", CONVENTIONS, ids=KEYS)
 def test_a_computation_takes_what_its_metric_compares_with(convention):
     taken, _ = get_type_hints(convention.compute).values()
-    assert taken is {"sources": Triple, "nothing": GreyImage}[convention.metric.compares_with]
+    assert taken is (GreyImage if convention.compares_with == "nothing" else Fusion)
 
 
 def test_the_stub_lists_every_metric_and_alias():

@@ -11,7 +11,7 @@ from triples import CONVENTIONS, KEYS, disagreements, everything, photographs
 import fusionmetrics as fm
 from fusionmetrics.numerics import tiles
 
-SYMMETRIC = [c.key for c in CONVENTIONS if c.metric.symmetric]
+SYMMETRIC = [c.key for c in CONVENTIONS if c.metric.symmetric and c.compares_with != "truth"]
 
 
 @st.composite
@@ -70,7 +70,8 @@ def test_each_function_works_at_its_smallest_size_and_agrees_with_score(conventi
     a, b, fused = np.random.default_rng(0).integers(0, 256, (3, side, side), np.uint8)
     function, variant = getattr(fm, convention.metric.id), convention.variant or None
     if convention.metric.needs_sources:
-        value = function(a, b, fused=fused, variant=variant)
+        truth = a if convention.compares_with == "truth" else None
+        value = function(a, b, fused=fused, truth=truth, variant=variant)
     else:
         value = function(fused, variant=variant)
     assert type(value) is float

@@ -43,14 +43,14 @@ def ei(f):
     return np.mean(length(*gradient(f, "replicate")))
 
 
-def qsf(a, b, f):
+def qsf(sources, f):
     def differences(x):
         diagonals = x[1:, 1:] - x[:-1, :-1], x[1:, :-1] - x[:-1, 1:]
         return np.diff(x, axis=0), np.diff(x, axis=1), *diagonals
 
     weights = 1, 1, np.sqrt(0.5), np.sqrt(0.5)
     achieved = reference = 0
-    for w, da, db, df in zip(weights, *map(differences, (a, b, f)), strict=True):
+    for w, *ds, df in zip(weights, *map(differences, (*sources, f)), strict=True):
         achieved += w * np.sum(df**2)
-        reference += w * np.sum(np.maximum(abs(da), abs(db)) ** 2)
+        reference += w * np.sum(np.max(np.abs(ds), axis=0) ** 2)
     return np.sqrt(achieved) / np.sqrt(reference) - 1

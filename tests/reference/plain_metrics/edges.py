@@ -83,7 +83,7 @@ def petrovic(a, b, f, divisor=8):
     return quality(ga, angle_a), quality(gb, angle_b), wa, wb, (gf > ga) & (gf > gb)
 
 
-def qg(a, b, f):
+def qg(sources, f):
     def not_zero(x):
         return np.where(x == 0, 1e-5, x)
 
@@ -93,7 +93,7 @@ def qg(a, b, f):
 
     gf, angle_f = edges(f)
     kept = weight = 0
-    for gs, angle_s in map(edges, (a, b)):
+    for gs, angle_s in map(edges, sources):
         strength = np.where(gs > gf, gf / not_zero(gs), not_zero(gs) / not_zero(gf))
         direction = abs(abs(angle_s - angle_f) - RIGHT_ANGLE) / RIGHT_ANGLE
         kept += sigmoid(strength, 10, 0.5) * sigmoid(direction, 20, 0.75) * not_zero(gs)

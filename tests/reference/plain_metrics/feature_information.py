@@ -10,20 +10,20 @@ from scipy import fft, special
 from plain_metrics.blocks import divide, gradient
 
 
-def fmi_pixel(a, b, f):
-    return fmi(a, b, f, edge_map)
+def fmi_pixel(sources, f):
+    return fmi(sources, f, edge_map)
 
 
-def fmi_pixel_raw(a, b, f):
-    return fmi(a, b, f, lambda x: x)
+def fmi_pixel_raw(sources, f):
+    return fmi(sources, f, lambda x: x)
 
 
-def fmi_dct(a, b, f):
-    return fmi(a, b, f, lambda x: fft.dctn(x, norm="ortho"))
+def fmi_dct(sources, f):
+    return fmi(sources, f, lambda x: fft.dctn(x, norm="ortho"))
 
 
-def fmi_w(a, b, f):
-    return fmi(a, b, f, meyer_bands)
+def fmi_w(sources, f):
+    return fmi(sources, f, meyer_bands)
 
 
 def edge_map(x):
@@ -47,9 +47,9 @@ def meyer_bands(x):
     return np.block([[ca, ch], [cv, cd]])
 
 
-def fmi(a, b, f, feature):
-    a, b, f = (windows(feature(x)) for x in (a, b, f))
-    return np.mean([window_scores(x, y) for s in (a, b) for x, y in zip(s, f, strict=True)])
+def fmi(sources, f, feature):
+    *sources, f = (windows(feature(x)) for x in (*sources, f))
+    return np.mean([window_scores(x, y) for s in sources for x, y in zip(s, f, strict=True)])
 
 
 def windows(x):

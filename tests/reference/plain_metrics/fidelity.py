@@ -25,11 +25,11 @@ def vif(a, b, f):
     return against(a) + against(b)
 
 
-def viff(a, b, f):
+def viff(sources, f):
     noise, shares = 0.005 * 255**2, []
-    for of_a, of_b in zip(scales(a, f, noise), scales(b, f, noise), strict=True):
-        (gain_a, kept_a, offered_a), (gain_b, kept_b, offered_b) = of_a, of_b
-        kept = np.where(gain_a < gain_b, kept_a, kept_b)
-        offered = np.where(gain_a < gain_b, offered_a, offered_b)
+    for of_each in zip(*(scales(s, f, noise) for s in sources), strict=True):
+        gains, kept, offered = np.stack(of_each[::-1], axis=1)  # so that the last wins a tie
+        chosen = np.argmin(gains, axis=0, keepdims=True)
+        kept, offered = (np.take_along_axis(x, chosen, axis=0) for x in (kept, offered))
         shares.append(np.sum(kept + 1e-7) / np.sum(offered + 1e-7))
     return np.dot([1, 0, 0.15, 1], shares) / 2.15

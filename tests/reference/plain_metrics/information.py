@@ -24,40 +24,40 @@ def en(f):
     return entropy(f)
 
 
-def mi(a, b, f):
-    return information(a, f) + information(b, f)
+def mi(sources, f):
+    return sum(information(s, f) for s in sources)
 
 
-def mi_nats(a, b, f):
-    return mi(a, b, f) * np.log(2)
+def mi_nats(sources, f):
+    return mi(sources, f) * np.log(2)
 
 
-def mi_vifb(a, b, f):
-    return mi_nats(stretch(a), stretch(b), stretch(f))
+def mi_vifb(sources, f):
+    return mi_nats([stretch(s) for s in sources], stretch(f))
 
 
-def mi_saturated(a, b, f):
-    return sum(entropy(s) + entropy(f) - entropy(s.clip(0, 254), f.clip(0, 254)) for s in (a, b))
+def mi_saturated(sources, f):
+    return sum(entropy(s) + entropy(f) - entropy(s.clip(0, 254), f.clip(0, 254)) for s in sources)
 
 
-def ce(a, b, f):
+def ce(sources, f):
     def divergence(ps, pf):
         both = (ps > 0) & (pf > 0)
         return np.sum(ps[both] * np.log2(ps[both] / pf[both]))
 
-    return np.mean([divergence(histogram(s), histogram(f)) for s in (a, b)])
+    return np.mean([divergence(histogram(s), histogram(f)) for s in sources])
 
 
-def qmi(a, b, f):
-    a, b, f = map(stretch, (a, b, f))
-    return 2 * sum(information(s, f) / (entropy(s) + entropy(f)) for s in (a, b))
+def qmi(sources, f):
+    *sources, f = map(stretch, (*sources, f))
+    return 2 * sum(information(s, f) / (entropy(s) + entropy(f)) for s in sources)
 
 
-def qncie(a, b, f):
-    images = [stretch(x) for x in (a, b, f)]
+def qncie(sources, f):
+    images = [stretch(x) for x in (*sources, f)]
     matrix = np.array([[information(x, y) / 8 for x in images] for y in images])
     np.fill_diagonal(matrix, 1)
-    shares = np.linalg.eigvalsh(matrix) / 3
+    shares = np.linalg.eigvalsh(matrix) / len(images)
     return 1 + np.sum(shares * np.log2(shares)) / 8
 
 
@@ -66,11 +66,11 @@ def tsallis(joint, independent, q=1.85):
     return (1 - np.sum(joint[both] ** q / independent[both] ** (q - 1))) / (1 - q)
 
 
-def qte(a, b, f):
-    a, b, f = map(stretch, (a, b, f))
-    return sum(tsallis(histogram(s, f), np.outer(histogram(s), histogram(f))) for s in (a, b))
+def qte(sources, f):
+    *sources, f = map(stretch, (*sources, f))
+    return sum(tsallis(histogram(s, f), np.outer(histogram(s), histogram(f))) for s in sources)
 
 
-def qte_liu(a, b, f):
-    a, b, f = map(stretch, (a, b, f))
-    return sum(tsallis(histogram(s, f), np.outer(histogram(f), histogram(s))) for s in (a, b))
+def qte_liu(sources, f):
+    *sources, f = map(stretch, (*sources, f))
+    return sum(tsallis(histogram(s, f), np.outer(histogram(f), histogram(s))) for s in sources)

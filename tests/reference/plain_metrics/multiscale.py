@@ -48,3 +48,7 @@ def ms_ssim_wang(a, b, f):
         return product
 
     return (against(a, f) + against(b, f)) / 2
+
+
+def ms_ssim_truth(truth, f):
+    return ms_ssim_wang(truth, truth, f)

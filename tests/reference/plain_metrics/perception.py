@@ -10,7 +10,7 @@ def filtered(x, sensitivity, divisor):
     return np.fft.ifft2(np.fft.fft2(x) * sensitivity(2 * np.hypot(u, v) / divisor)).real
 
 
-def qcb(a, b, f):
+def qcb(sources, f):
     def sensitivity(r):
         return np.exp(-((r / 15.387) ** 2)) - 0.7622 * np.exp(-((r / 1.3456) ** 2))
 
@@ -22,12 +22,12 @@ def qcb(a, b, f):
         contrast = abs(divide(blur(visible, density(2)), blur(visible, density(4)), 1) - 1)
         return contrast**3 / (contrast**2 + 1e-4)
 
-    ca, cb, cf = map(masked_contrast, (a, b, f))
-    share = divide(ca**2, ca**2 + cb**2, 0.5)
-    return np.mean(share * ratio(ca, cf, both_zero=1) + (1 - share) * ratio(cb, cf, both_zero=1))
+    *cs, cf = map(masked_contrast, (*sources, f))
+    shares = divide(np.square(cs), np.sum(np.square(cs), axis=0), 1 / len(sources))
+    return np.mean(np.sum(shares * ratio(cs, cf, both_zero=1), axis=0))
 
 
-def qcv(a, b, f):
+def qcv(sources, f):
     def sensitivity(r):
         return 2.6 * (0.0192 + 0.144 * r) * np.exp(-((0.144 * r) ** 1.1))
 
@@ -35,7 +35,7 @@ def qcv(a, b, f):
         x = np.pad(x, [(0, -side % 16) for side in x.shape])
         return x.reshape(len(x) // 16, 16, -1, 16).sum(axis=(1, 3))
 
-    a, b, f = map(stretch, (a, b, f))
-    saliences = [block_sums(length(*gradient(s, "zero")) ** 5) for s in (a, b)]
-    errors = [block_sums(filtered(s - f, sensitivity, divisor=8) ** 2) / 256 for s in (a, b)]
+    *sources, f = map(stretch, (*sources, f))
+    saliences = [block_sums(length(*gradient(s, "zero")) ** 5) for s in sources]
+    errors = [block_sums(filtered(s - f, sensitivity, divisor=8) ** 2) / 256 for s in sources]
     return np.average(errors, weights=saliences)

@@ -29,26 +29,35 @@ def ssim_cddfuse(a, b, f):
     return np.mean(ssim_map(a, f, **CDDFUSE)) + np.mean(ssim_map(b, f, **CDDFUSE))
 
 
-def piella(a, b, f):
+def ssim_truth(truth, f):
+    return np.mean(ssim_map(truth, f))
+
+
+def piella(sources, f):
     """The mixed map, and each window's salience."""
-    _, _, va, vb, _ = moments(a, b, GAUSS_11, floor=1e-8)
-    va, vb = (np.where(va + vb == 0, 0.5, v) for v in (va, vb))
-    return (va * ssim_map(a, f) + vb * ssim_map(b, f)) / (va + vb), np.maximum(va, vb)
+    variances = np.array([moments(s, f, GAUSS_11, floor=1e-8)[2] for s in sources])
+    variances = np.where(variances.sum(axis=0) == 0, 0.5, variances)
+    mixed = np.average([ssim_map(s, f) for s in sources], axis=0, weights=variances)
+    return mixed, variances.max(axis=0)
 
 
-def qs(a, b, f):
-    mixed, _ = piella(a, b, f)
+def qs(sources, f):
+    mixed, _ = piella(sources, f)
     return np.mean(mixed)
 
 
-def qw(a, b, f):
-    mixed, salience = piella(a, b, f)
+def qw(sources, f):
+    mixed, salience = piella(sources, f)
     return np.average(mixed, weights=salience)
 
 
-def qe(a, b, f):
-    edges = (length(*gradient(x, "zero", PREWITT)) for x in (a, b, f))
-    return qw(a, b, f) * qw(*edges)
+def qw_mefb(sources, f):
+    *sources, f = (length(*gradient(x, "zero", PREWITT)) for x in (*sources, f))
+    return qw(sources, f)
+
+
+def qe(sources, f):
+    return qw(sources, f) * qw_mefb(sources, f)
 
 
 def qy(a, b, f):

@@ -7,6 +7,8 @@ from typing import Any, TypeVar, overload
 
 import numpy as np
 
+from fusionmetrics.images.roles import by_role
+
 F = TypeVar("F", bound=Callable[..., Any])
 Transform = Callable[[np.ndarray], np.ndarray]
 
@@ -40,24 +42,30 @@ class GreyImage:
 
 @dataclass(eq=False)
 class Sources:
-    a: GreyImage
-    b: GreyImage
+    """What a fused image is compared with: its sources, or else the ground truth alone."""
+
+    images: tuple[GreyImage, ...]
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def __iter__(self) -> Iterator[GreyImage]:
-        return iter((self.a, self.b))
+        return iter(self.images)
+
+    def __len__(self) -> int:
+        return len(self.images)
 
     @property
     def budget(self) -> MemoryBudget:
-        return self.a.budget
+        return self.images[0].budget
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.a.pixels.shape
+        return self.images[0].pixels.shape
 
 
 @dataclass(eq=False)
-class Triple:
+class Fusion:
+    """A fused image with its sources."""
+
     sources: Sources
     fused: GreyImage
     cache: dict[Hashable, Any] = field(default_factory=dict)
@@ -76,7 +84,7 @@ def cached(function: F, /) -> F: ...
 @overload
 def cached(*, bulky: bool) -> Callable[[F], F]: ...
 def cached(function: Any = None, /, *, bulky: bool = False) -> Any:
-    """Keep a function's result with its first argument: a `GreyImage`, `Sources` or `Triple`.
+    """Keep a function's result with its first argument: a `GreyImage`, `Sources` or `Fusion`.
 
     Other metrics then get it for nothing, and so do later fused images if it is of the sources.
     A `bulky` result, of an image or of the sources, is kept only while their budget lasts.
@@ -98,16 +106,15 @@ def cached(function: Any = None, /, *, bulky: bool = False) -> Any:
 
 
 @cached
-def transformed(triple: Triple, transform: Transform) -> Triple:
-    """The triple with each image halved, stretched or the like."""
-    fused = GreyImage(transform(triple.fused.pixels))
-    return Triple(_transformed_sources(triple.sources, transform), fused)
+def transformed(fusion: Fusion, transform: Transform) -> Fusion:
+    """The fusion with each image halved, stretched or the like."""
+    fused = GreyImage(transform(fusion.fused.pixels))
+    return Fusion(_transformed_sources(fusion.sources, transform), fused)
 
 
 @cached
 def _transformed_sources(sources: Sources, transform: Transform) -> Sources:
-    a, b = (GreyImage(transform(source.pixels), source.budget) for source in sources)
-    return Sources(a, b)
+    return Sources(tuple(GreyImage(transform(x.pixels), x.budget) for x in sources))
 
 
 @cached
@@ -117,15 +124,15 @@ def is_constant(image: GreyImage) -> bool:
     return bool(middle.min() == middle.max() and pixels.min() == pixels.max())
 
 
-def require_varied_sources(triple: Triple) -> None:
+def require_varied_sources(fusion: Fusion) -> None:
     """Raise `Undefined` if a source is constant."""
-    for name, source in zip("AB", triple.sources, strict=True):
+    for role, source in by_role(fusion.sources.images).items():
         if is_constant(source):
-            raise Undefined(f"source {name} is constant")
+            raise Undefined(f"source {role.upper()} is constant")
 
 
-def require_varied_images(triple: Triple) -> None:
+def require_varied_images(fusion: Fusion) -> None:
     """Raise `Undefined` if a source or the fused image is constant."""
-    require_varied_sources(triple)
-    if is_constant(triple.fused):
+    require_varied_sources(fusion)
+    if is_constant(fusion.fused):
         raise Undefined("the fused image is constant")
