@@ -11,7 +11,7 @@ from fusionmetrics.images.filling import Candidate, check_filled
 from fusionmetrics.images.image import Range, Size
 from fusionmetrics.images.levels import range_for, range_needed
 from fusionmetrics.images.medical.windows import asked_window, centre_and_width
-from fusionmetrics.images.ranges import by_role, is_for_each, range_text, spread_range
+from fusionmetrics.images.ranges import for_each_role, is_for_each, range_text, spread_range
 from fusionmetrics.images.scales import Scale, given_scales
 from fusionmetrics.images.sizes import Sized, size_difference, size_text
 from fusionmetrics.images.stored import StoredImage
@@ -31,7 +31,7 @@ def settle(
     """Choose the range or window of one role's images, decoding only what the rules need."""
     window = options.window
     if isinstance(window, Mapping):
-        window = {role: by_role(window, roles, "window")[roles.index(role)]}
+        window = {role: for_each_role(window, roles, "window")[roles.index(role)]}
     given, asked = _given_scale(role, roles, options), asked_window(window, role)
     scales = {name: given.for_file(slices, asked) for name, slices in volumes.items()}
     kept = {name: list(slices) for name, slices in volumes.items()}

@@ -120,7 +120,8 @@ def test_a_batch_with_gradients_gives_one_row_for_each_image(count):
 
 @pytest.mark.parametrize("memory", [0, 10**6, 10**9])
 def test_a_scorer_gives_the_same_scores_whatever_it_keeps(memory):
-    scorer = fm.Scorer([A, A[:165]], [B, B[:165]], metrics=KEYS, memory=memory)
+    a, b = [A, A[:165]], [B, B[:165]]
+    scorer = fm.Scorer(a, b, truth=a, metrics=KEYS, memory=memory)
     for fused in (F, np.maximum(A, B)):
         expected = [everything(A[:n], B[:n], fused[:n]) for n in (170, 165)]
         assert list(map(dict, scorer([fused, fused[:165]]))) == list(map(dict, expected))

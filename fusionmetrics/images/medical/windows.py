@@ -21,14 +21,10 @@ def centre_and_width(window: Range) -> tuple[float, float]:
     return window[0] + width / 2, width
 
 
-def asked_window(window: Window, role: str, roles: Sequence[str] = ()) -> Scale:
-    """What the user's (centre, width), or mapping from `roles` to that, says of one role."""
+def asked_window(window: Window, role: str) -> Scale:
+    """What the user's (centre, width), or mapping from role to that, says of one role."""
     own = isinstance(window, Mapping)
-    given = (
-        for_each_role(window, [*roles, role], "window")[-1]
-        if isinstance(window, Mapping)
-        else window
-    )
+    given = for_each_role(window, [role], "window")[0] if isinstance(window, Mapping) else window
     return Scale(role, None if given is None else _checked(given), own, is_window=True)
 
 
