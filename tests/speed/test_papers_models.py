@@ -14,7 +14,7 @@ from fusionmetrics.methods import fuse, methods
 from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.grpafusion import inference
 from fusionmetrics.methods.networks.siamese import network
-from fusionmetrics.methods.networks.winograd import Winograd, fastest
+from fusionmetrics.methods.networks.winograd import Winograd
 
 BUDGET = 1.3
 # Not ru_maxrss, which a child inherits from the test process.
@@ -61,8 +61,6 @@ def test_lsist_cnn(compare):
 
 @pytest.mark.parametrize("method", ["lsist-cnn", "dlf"])
 def test_winograd_pays_for_itself(compare, method, tmp_path):
-    if not isinstance(fastest(torch.nn.Conv2d(128, 128, 3, padding=1)), Winograd):
-        pytest.skip("Winograd's form is not used on this processor")
     a, b, _ = triple("medical", (256, 256))
     options = {"weights": checkpoint_for(method, tmp_path)} if method == "dlf" else {}
 

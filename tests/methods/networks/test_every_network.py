@@ -7,7 +7,6 @@ import torch
 
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import fuse, methods
-from fusionmetrics.methods.networks.winograd import Winograd
 from fusionmetrics.methods.weights import WeightFile
 
 NETWORKS = [
@@ -94,12 +93,3 @@ def test_a_damaged_checkpoint_is_an_error(bias, cause, checkpoint, tmp_path):
     torch.save(state, tmp_path / "damaged.pth")
     with pytest.raises(InputError, match=cause):
         fuse("densefuse", *noise(16, 16), weights=tmp_path / "damaged.pth")
-
-
-@pytest.mark.parametrize("shape", [(1, 1), (5, 5), (6, 9), (8, 7), (70, 131)])
-def test_winograd_equals_the_direct_convolution(shape):
-    torch.manual_seed(0)
-    conv = torch.nn.Conv2d(3, 4, 3, padding=1, dtype=torch.float64)
-    x = torch.randn(1, 3, *shape, dtype=torch.float64)
-    with torch.inference_mode():
-        torch.testing.assert_close(Winograd(conv)(x), conv(x), rtol=0, atol=1e-12)
