@@ -31,6 +31,8 @@ _MATCH_THRESHOLD = 0.6
     ),
     min_size=15,
     trained_on=("imagenet",),
+    licence="research only",
+    training_data="Sharp and blurred patches of natural photographs",
     parameters=435_200,
     weights=WeightFile(
         folder="CNN",

@@ -28,6 +28,8 @@ from fusionmetrics.numerics.filters import correlate
     ),
     min_size=8,
     bytes_per_pixel=390,
+    licence="research only",
+    training_data="Not stated; its dictionary comes with the authors' program",
     parameters=2048,
     weights=WeightFile(
         folder="CSR",

@@ -2,7 +2,7 @@
 
 import shutil
 
-from running import make_pairs, run
+from running import PROBE, make_pairs, run
 
 METHOD = """
 from pathlib import Path
@@ -15,10 +15,6 @@ def blend(a, b, gain=1.0):
         raise RuntimeError("not today")
     return gain * (WEIGHT * a + (1 - WEIGHT) * b)
 """
-
-
-# The first pixel of the pair that a run draws itself.
-PROBE = "255"
 
 
 class Project:
@@ -39,7 +35,7 @@ class Project:
         file = self.folder / "calls.log"
         pairs = file.read_text().split() if file.exists() else []
         file.unlink(missing_ok=True)
-        return [int(pair) for pair in pairs if pair != PROBE]
+        return [pair for pair in map(int, pairs) if pair != PROBE]
 
     def calls(self):
         return set(self.log())

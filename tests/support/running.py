@@ -11,6 +11,8 @@ from PIL import Image
 
 from fusionmetrics import benchmark
 
+# The first pixel of the pair that a run draws itself.
+PROBE = 255
 COMMAND = [sys.executable, "-P", "-m", "fusionmetrics", "run"]
 
 
@@ -59,4 +61,4 @@ def calls(log: Path):
     """The pairs that a logging method was called on since the last look."""
     found = set(log.read_text().split()) if log.exists() else set()
     log.unlink(missing_ok=True)
-    return {int(number) for number in found}
+    return {int(number) for number in found} - {PROBE}
