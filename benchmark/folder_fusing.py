@@ -19,6 +19,8 @@ from fusionmetrics.images.formats import NIFTI_SUFFIXES
 from fusionmetrics.images.medical.volumes import VOLUME_SUFFIXES, encode_volume
 from fusionmetrics.images.writing import check_writable, encode_image
 from fusionmetrics.methods import Choice, resolve
+from fusionmetrics.methods.registry import check_number_of_sources
+from fusionmetrics.methods.tasks import task_named
 
 if TYPE_CHECKING:
     from fusionmetrics.benchmark.inputs import PathLike
@@ -28,8 +30,9 @@ def fuse_folders(
     method: str | Callable[..., Any] | Choice,
     a: "PathLike",
     b: "PathLike",
-    *,
+    *more: "PathLike",
     out: "PathLike",
+    task: str | None = None,
     split: str | None = None,
     force: bool = False,
     data_range: DataRange = None,
@@ -37,17 +40,19 @@ def fuse_folders(
     fit: str | None = None,
     max_pixels: int = MAX_PIXELS,
 ) -> list[Path]:
-    """Fuse two folders of sources into the folder `out`, and return the files that were written.
+    """Fuse a folder for each source into the folder `out`, and return the files that were written.
 
-    Two files or volumes will do too, and `out` may then be a file. Without `force`, a file is
+    Files or volumes will do too, and `out` may then be a file. Without `force`, a file is
     replaced only if we wrote it and it is unchanged. A source never is. The rest is as for `run`.
     """
     choice = resolve(method)
-    a, b, out = (Path(path).expanduser() for path in (a, b, out))
-    dataset = pair_sources([a, b], ReadOptions(data_range, window, fit, max_pixels), split)
-    pairs, out = dataset.pairs, out.absolute()
+    sources = [Path(path).expanduser() for path in (a, b, *more)]
+    dataset = pair_sources(sources, ReadOptions(data_range, window, fit, max_pixels), split)
+    check_number_of_sources(choice.method.id, choice.method.stacks, dataset.most_sources)
+    choice = choice.for_task(task_named(task) if task else dataset.task)
+    pairs, out = dataset.pairs, Path(out).expanduser().absolute()
     as_volume = _is_volume_file(out, pairs)
-    targets = {"": out} if as_volume else _targets(out, pairs, from_folders=a.is_dir())
+    targets = {"": out} if as_volume else _targets(out, pairs, from_folders=sources[0].is_dir())
     slices: dict[str, np.ndarray] = {}
 
     with writing_anywhere("fuse", force) as files:
@@ -59,7 +64,7 @@ def fuse_folders(
             else:
                 files.write(str(target), _encoded(fused.png, target))
 
-        _protect_sources(targets.values(), pairs, (a, b), files)
+        _protect_sources(targets.values(), pairs, sources, files)
         files.check_replaceable(map(str, targets.values()))
         warn_of(dataset.notes)
         _fuse(choice, pairs, keep)

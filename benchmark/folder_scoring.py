@@ -1,6 +1,7 @@
 """Scoring one method's files, volumes or folder: a run's steps, without a run folder."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,7 @@ from fusionmetrics._support.names import listed
 from fusionmetrics._support.written_files import writing_anywhere
 from fusionmetrics.benchmark.pairing import (
     Dataset,
+    Pair,
     ReadOptions,
     Results,
     check_results_belong,
@@ -89,8 +91,9 @@ class FolderScores:
 def score_folders(
     a: "PathLike",
     b: "PathLike",
-    *,
+    *more: "PathLike",
     fused: "PathLike",
+    truth: "PathLike | None" = None,
     metrics: MetricNames | None = None,
     profile: str | Profile | None = None,
     split: str | None = None,
@@ -103,22 +106,22 @@ def score_folders(
     fit: str | None = None,
     max_pixels: int = MAX_PIXELS,
 ) -> FolderScores:
-    """Score a folder of fused images against two folders of sources. Files and volumes will do too.
+    """Score a folder of fused images against a folder for each source. Files and volumes will do.
 
-    `common_pairs` leaves out the pairs that have no result. `maps` is a folder into which each
-    quality map is drawn, and `force` lets that replace files. The rest is as for `run`.
+    `truth` is the ground truth. `common_pairs` leaves out the pairs that have no result. `maps` is
+    a folder into which each quality map is drawn, and `force` lets that replace files. The rest is
+    as for `run`.
     """
-    chosen = select(metrics, profile)
+    chosen = select(metrics, profile, truth is not None)
     mapped = _mapped(chosen) if maps else []
     reading = ReadOptions(data_range, window, fit, max_pixels)
-    dataset, results = open_results(a, b, fused, reading, split, trust_results)
+    dataset, results = open_results([a, b, *more], fused, reading, split, trust_results, truth)
+    dataset.check_truth(chosen)
     notes = [*dataset.notes, *results.notes]
+    notes += chosen.notes(dataset.source_counts, dataset.has_truth or truth is not None)
     warn_of(notes)
     pairs = [pair for pair in dataset.pairs if pair.id in results.images]
-    tasks = [
-        Task(pair.id, tuple(map(Input, pair.sources)), [_step(results, pair.id, chosen)])
-        for pair in pairs
-    ]
+    tasks = [_task(pair, results, chosen) for pair in pairs]
     values, remarks = {}, Remarks()
     for scored in in_threads(tasks, "Scoring", profile=chosen):
         values[scored.pair] = {key: value for key, (value, _) in scored.values.items()}
@@ -127,8 +130,9 @@ def score_folders(
     warn_of(said)
     if maps:
         _draw_maps(dataset, results, values, mapped, Path(maps), force)
-    images = (image for pair in pairs for image in (pair.a, pair.b, results.images[pair.id]))
-    signature = chosen.signature(filter(None, (image.range for image in images)))
+    files = (it for task in tasks for it in (*task.sources, task.steps[0].result, task.truth) if it)
+    ranges = filter(None, (file.image.range for file in files))
+    signature = chosen.signature(ranges, dataset.source_counts)
     missing = () if common_pairs else results.missing
     return FolderScores(
         values, signature, notes + said, missing, chosen, dataset.name, results.label
@@ -136,16 +140,16 @@ def score_folders(
 
 
 def open_results(
-    a: "PathLike",
-    b: "PathLike",
+    sources: "Sequence[PathLike]",
     fused: "PathLike",
     reading: ReadOptions,
     split: str | None = None,
     trust_results: bool = False,
+    truth: "PathLike | None" = None,
 ) -> tuple[Dataset, Results]:
     """The paired sources, and the checked results of one method."""
-    a, b, fused = (Path(path).expanduser() for path in (a, b, fused))
-    dataset = pair_sources([a, b], reading, split)
+    fused = Path(fused).expanduser()
+    dataset = pair_sources(sources, reading, split, truth)
     dataset, found = crop_alike(dataset, find_results(fused, dataset, reading))
     if len(found) > 1:
         raise InputError(
@@ -158,8 +162,10 @@ def open_results(
     return dataset, found[0]
 
 
-def _step(results: Results, pair: str, profile: Profile) -> Step:
-    return Step(results.label, profile.metrics, Input(results.images[pair]), send=False)
+def _task(pair: Pair, results: Results, profile: Profile) -> Task:
+    step = Step(results.label, profile.metrics, Input(results.images[pair.id]), send=False)
+    truth = Input(pair.truth) if pair.truth and profile.needs_truth else None
+    return Task(pair.id, tuple(map(Input, pair.sources)), [step], truth)
 
 
 def _remark_on(scored: Scored, profile: Profile, remarks: Remarks) -> None:
@@ -210,7 +216,7 @@ def _draw_maps(
     with writing_anywhere("score", force) as files:
         files.check_replaceable(path(pair, key) for pair, own in defined.items() for key in own)
         for pair in (pair for pair in dataset.pairs if defined.get(pair.id)):
-            a, b, fused = pair.a.read(), pair.b.read(), results.images[pair.id].read()
+            *sources, fused = (image.read() for image in (*pair.sources, results.images[pair.id]))
             for key in defined[pair.id]:
-                picture = quality_map(key, a, b, fused=fused).draw(fused)
+                picture = quality_map(key, *sources, fused=fused).draw(fused)
                 files.write(path(pair.id, key), encode_image(picture, ".png"))

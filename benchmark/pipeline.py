@@ -158,7 +158,7 @@ class Pipeline:
             self._receive(executor.outcomes(tasks), f"Scoring {plan.name}", total)
 
     def _steps(self, pair: str) -> Iterator[Step]:
-        plan = self.plan
+        plan, keys = self.plan, self.plan.score_keys(pair)
         for label, method in plan.methods.items():
             if pair in plan.absent[label] or (label, pair) in self.failures:
                 continue
@@ -168,7 +168,7 @@ class Pipeline:
             metrics = tuple(
                 each.key
                 for each in plan.profile.conventions
-                if plan.score_keys[each.key] not in known or not each.metric.built_in
+                if keys[each.key] not in known or not each.metric.built_in
             )
             if metrics:
                 result = plan.results.get(label, {}).get(pair)
@@ -191,7 +191,8 @@ class Pipeline:
                 if isinstance(outcome, Failed):
                     self.failures[label, pair] = outcome
                 elif outcome.values:
-                    values = {self.plan.score_keys[k]: value for k, value in outcome.values.items()}
+                    keys = self.plan.score_keys(pair)
+                    values = {keys[metric]: value for metric, value in outcome.values.items()}
                     sources = self.plan.pairs[pair].digest
                     self.store.add_scores(sources, self.images[label][pair], values)
                 advance()
@@ -217,7 +218,7 @@ class Pipeline:
         return self.plan.pairs[pair].digest + maker + generation
 
     def _task(self, pair: str, steps: list[Step]) -> Task:
-        return Task(pair, self.plan.sources[pair], steps)
+        return Task(pair, self.plan.sources[pair], steps, self.plan.truths.get(pair))
 
     def _file(self, label: str, pair: str) -> Path:
         return self.files.folder / self.plan.path(label, pair)

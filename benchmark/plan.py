@@ -24,6 +24,8 @@ class Plan:
         self.profile, self.jpeg = profile, jpeg
         hashed = thread_map(lambda pair: tuple(map(_hashed, pair.sources)), dataset.pairs)
         self.sources = {pair.id: each for pair, each in zip(dataset.pairs, hashed, strict=True)}
+        compared = dataset.pairs if profile.needs_truth else ()
+        self.truths = {pair.id: _hashed(pair.truth) for pair in compared if pair.truth}
         self.results = {
             label: dict(zip(row.images, thread_map(_hashed, row.images.values()), strict=True))
             for label, row in rows.items()
@@ -36,6 +38,7 @@ class Plan:
                 f"{files[pair.id]}.png",
                 digest(*(source.digest for source in self.sources[pair.id])),
                 list(pair.a.size),
+                self.truths[pair.id].digest if pair.id in self.truths else "",
             )
             for pair in dataset.pairs
         }
@@ -44,8 +47,7 @@ class Plan:
             label: self._describe(rows[label], f"{FUSED}/{top}/{folder}")
             for label, folder in file_names(rows).items()
         }
-        #: What each metric's values are stored under: all that decides them, and nothing else.
-        self.score_keys = {
+        self._score_keys = {
             each.key: f"{each.key} {each.revision} {profile.colour} {jpeg}"
             for each in profile.conventions
         }
@@ -59,8 +61,8 @@ class Plan:
 
     @cached_property
     def signature(self) -> str:
-        ranges = (source.image.range for pair in self.sources.values() for source in pair)
-        signature = self.profile.signature(filter(None, ranges))
+        ranges = (file.image.range for file in self.inputs())
+        signature = self.profile.signature(filter(None, ranges), self.dataset.source_counts)
         return f"{signature}|jpeg:{self.jpeg}" if self.jpeg else signature
 
     @cached_property
@@ -68,6 +70,7 @@ class Plan:
         """What a reader should know, as far as that is clear before any work."""
         folders = [row for row in self.rows.values() if isinstance(row, Results)]
         notes = [*self.dataset.notes, *(note for each in folders for note in each.notes)]
+        notes += self.profile.notes(self.dataset.source_counts, self.dataset.has_truth)
         lossy = [label for label, method in self.methods.items() if method.lossy]
         lossless = [label for label, it in self.methods.items() if not (it.lossy or it.control)]
         if lossy and lossless:
@@ -78,6 +81,20 @@ class Plan:
         if self.jpeg:
             notes.append(f"Every result is scored after a JPEG round trip at quality {self.jpeg}.")
         return list(dict.fromkeys(notes))
+
+    def inputs(self) -> Iterator[Input]:
+        """Every source, and the ground truth where it is used."""
+        yield from (source for sources in self.sources.values() for source in sources)
+        yield from self.truths.values()
+
+    def score_keys(self, pair: str) -> dict[str, str]:
+        """What each metric's value is stored under: all that decides it, but for the images."""
+        if not (truth := self.pairs[pair].truth):
+            return self._score_keys
+        return {
+            each.key: self._score_keys[each.key] + f" {truth}" * (each.compares_with == "truth")
+            for each in self.profile.conventions
+        }
 
     def path(self, label: str, pair: str) -> str:
         """Of an image, relative to the run folder."""

@@ -113,7 +113,7 @@ def run(
         `fusionmetrics.reports.draw_run_figures`.
     """
     _check_numbers(jobs, timeout, jpeg)
-    chosen = select(metrics, profile)
+    select(metrics, profile)  # A wrong name is refused before any download.
     folders = result_folders(results)
     asked = read_specs(() if methods is None else methods)
     inputs = Inputs(
@@ -125,9 +125,12 @@ def run(
     if kept:
         inputs, name = inputs.completed_from(kept.options), name or kept.dataset
         jpeg, task = jpeg or kept.options.get("jpeg"), task or kept.task
-        chosen = chosen if metrics or profile else _profile_of(kept)
 
     pairs, found = inputs.open()
+    chosen = select(metrics, profile, pairs.has_truth)
+    if kept and not (metrics or profile):
+        chosen = _profile_of(kept)
+    pairs.check_truth(chosen)
     if task:
         pairs = replace(pairs, task=task_named(task))
     if methods is None and not (folders or add):
@@ -273,7 +276,7 @@ def _check_plan(plan: Plan, folder: Path, kept: Run | None) -> None:
             takes_stacks = row.description.record["stacks"]
             check_number_of_sources(row.label, takes_stacks, plan.dataset.most_sources)
     # A run tidies its own `fused` folder, so it cannot also read from there.
-    groups = [*plan.sources.values(), *(results.values() for results in plan.results.values())]
+    groups = [plan.inputs(), *(results.values() for results in plan.results.values())]
     fused = (folder / FUSED).resolve()
     for parent in {file.image.path.parent for group in groups for file in group}:
         if parent.resolve().is_relative_to(fused):

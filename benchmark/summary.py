@@ -37,7 +37,7 @@ def summarise(done: Pipeline, options: Mapping[str, Any]) -> Run:
             for note in makings[pair].notes:
                 remarks.add(note, label, pair)
             known = done.store.scores(info.digest, images[-1])
-            for metric, key in plan.score_keys.items():
+            for metric, key in plan.score_keys(pair).items():
                 value, undefined = known[key]
                 if undefined:
                     remarks.add_undefined(metrics[metric].label, undefined, label, pair)

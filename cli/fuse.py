@@ -27,6 +27,10 @@ def fuse(
             help="A .png, .tif or .bmp file; for a volume .nii, .nii.gz or .tif; or a folder.",
         ),
     ],
+    more: Annotated[
+        list[Path] | None, typer.Argument(metavar="[C ...]", help="A stack's further sources.")
+    ] = None,
+    task: options.Task = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace files that we did not write, or were edited.")
     ] = False,
@@ -36,9 +40,10 @@ def fuse(
     fit: options.Fit = None,
     max_pixels: options.MaxPixels = None,
 ) -> None:
-    """Fuse two images, volumes or folders."""
+    """Fuse images, volumes or folders."""
     from fusionmetrics.benchmark import fuse_folders
 
     reading = options.read_options(data_range, window, fit, max_pixels)
-    fuse_folders(method, a, b, out=out, split=split, force=force, **vars(reading))
+    sources = a, b, *(more or ())
+    fuse_folders(method, *sources, out=out, task=task, split=split, force=force, **vars(reading))
     print(out)

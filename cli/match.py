@@ -41,7 +41,7 @@ def match(
 
     published = _parsed(values)
     reading = options.read_options(data_range, window, fit, max_pixels)
-    dataset, results = open_results(a, b, fused, reading, split, trust_results)
+    dataset, results = open_results([a, b], fused, reading, split, trust_results)
     if results.missing and not common_pairs:
         raise InputError(
             f"{fused} has no result for {pair_list(results.missing)}, so its mean is not the "

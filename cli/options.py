@@ -48,7 +48,7 @@ DataRangeText = Annotated[
         "--data-range",
         metavar="[ROLE=]RANGE",
         help="MAX or LOW,HIGH of every image that is not 8-bit, such as 4095 or -1,1. "
-        "Repeat it with a=, b= or fused= to give one for each.",
+        "Repeat it with a=, b=, c=, fused= or truth= to give one for each.",
     ),
 ]
 WindowText = Annotated[

@@ -114,15 +114,17 @@ def run(
         own = _read_methods_for(methods_for or [])
     with where_written(context, "results"):
         folders = [(label, folder.absolute()) for label, folder in result_folders(results)]
-    with where_written(context, "metrics"):  # A user's metric is named by its file.
-        chosen = select(metrics, profile) if metrics or profile else None
+    with where_written(context, "metrics"):
+        # A user's metric is named by its file, and is registered once that has run.
+        names = list(select(metrics, profile).metrics) if ".py:" in (metrics or "") else metrics
     settings: dict[str, Any] = dict(
         add=add,
         force=force,
         trust_results=trust_results,
         results=folders,
         task=task,
-        profile=chosen,
+        metrics=names,
+        profile=profile,
         split=split,
         limit=limit,
         controls=controls,

@@ -12,7 +12,16 @@ from fusionmetrics.cli import options
 def score(
     a: options.SourceA,
     b: options.SourceB,
-    fused: options.Fused,
+    more: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="[C ...] FUSED", help="Any further sources, and last the fused result."
+        ),
+    ],
+    truth: Annotated[
+        Path | None,
+        typer.Option(metavar="T", help="The ground truth, for metrics such as psnr:truth."),
+    ] = None,
     metrics: options.Metrics = None,
     profile: options.Profile = None,
     format: Annotated[
@@ -35,7 +44,7 @@ def score(
     fit: options.Fit = None,
     max_pixels: options.MaxPixels = None,
 ) -> None:
-    """Score a fused image, volume or folder against its two sources."""
+    """Score a fused image, volume or folder against its sources."""
     from fusionmetrics.benchmark import score_folders
     from fusionmetrics.cli.score_sheet import checked_format, render
 
@@ -43,7 +52,9 @@ def score(
     scored = score_folders(
         a,
         b,
-        fused=fused,
+        *more[:-1],
+        fused=more[-1],
+        truth=truth,
         metrics=metrics,
         profile=profile,
         split=split,

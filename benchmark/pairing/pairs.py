@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fusionmetrics._support.hashes import file_hash
+from fusionmetrics._support.names import pair_list
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import MAX_PIXELS, DataRange, Image
 from fusionmetrics.images.image import Range, Size
@@ -16,6 +17,7 @@ from fusionmetrics.images.resizing import FITS
 from fusionmetrics.images.roles import by_role
 from fusionmetrics.images.stored import OpenedFile, StoredImage
 from fusionmetrics.methods.tasks import FusionTask
+from fusionmetrics.profiles import Profile
 
 
 @dataclass(frozen=True)
@@ -135,8 +137,28 @@ class Dataset:
     roles: tuple[str, ...] = ("a", "b", "fused")
 
     @property
+    def source_counts(self) -> list[int]:
+        """The sizes that its stacks have, which is [2] for pairs."""
+        return sorted({len(pair.sources) for pair in self.pairs})
+
+    @property
     def most_sources(self) -> int:
-        return max(len(pair.sources) for pair in self.pairs)
+        return self.source_counts[-1]
+
+    @property
+    def has_truth(self) -> bool:
+        """Whether every pair has a ground truth."""
+        return all(pair.truth for pair in self.pairs)
+
+    def check_truth(self, profile: Profile) -> None:
+        """Refuse a metric that compares with a ground truth, unless every pair has one."""
+        lacking = [pair.id for pair in self.pairs if not pair.truth]
+        profile.check_truth(len(lacking) < len(self.pairs))
+        if lacking and profile.needs_truth:
+            raise InputError(
+                f"There is no ground truth for {pair_list(lacking)}. Add it, or leave out those "
+                "pairs or the metrics that compare with it."
+            )
 
 
 @dataclass(frozen=True)

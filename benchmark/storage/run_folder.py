@@ -74,6 +74,8 @@ class PairInfo(NamedTuple):
     digest: str
     #: Rows and columns. Format 1 did not record them.
     size: list[int] | None = None
+    #: Hash of the ground truth, if a metric has compared with it.
+    truth: str = ""
 
 
 class Failure(NamedTuple):

@@ -101,7 +101,8 @@ class PairWork:
             # What is kept of the sources pays only if another result follows.
             memory: dict[str, Any] = {"memory": 0} if len(self._task.steps) == 1 else {}
             profile = self._profile.only(metrics)
-            self._scorers[metrics] = Scorer(*self._sources, profile=profile, **memory)
+            truth = _read(self._task.truth) if self._task.truth and profile.needs_truth else None
+            self._scorers[metrics] = Scorer(*self._sources, truth=truth, profile=profile, **memory)
         if self._jpeg:
             fused = _as_image(through_jpeg(fused.pixels, self._jpeg))
         scores = self._scorers[metrics].quietly(fused)
