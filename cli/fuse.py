@@ -43,7 +43,7 @@ def fuse(
     """Fuse images, volumes or folders."""
     from fusionmetrics.benchmark import fuse_folders
 
-    reading = options.read_options(data_range, window, fit, max_pixels)
     sources = a, b, *(more or ())
+    reading = options.read_options(data_range, window, fit, max_pixels, len(sources))
     fuse_folders(method, *sources, out=out, task=task, split=split, force=force, **vars(reading))
     print(out)

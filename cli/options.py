@@ -73,22 +73,30 @@ _BEFORE_A_ROLE = re.compile(r"[,;\s]+(?=\w+=)")
 
 
 def read_options(
-    data_range: list[str] | None, window: list[str] | None, fit: str | None, max_pixels: int | None
+    data_range: list[str] | None,
+    window: list[str] | None,
+    fit: str | None,
+    max_pixels: int | None,
+    sources: int = 2,
 ) -> "ReadOptions":
     """The four options that say how files are read, as typed."""
     from fusionmetrics.benchmark.pairing import ReadOptions
     from fusionmetrics.images import MAX_PIXELS
+    from fusionmetrics.images.roles import image_roles
 
+    roles = image_roles(sources)
     return ReadOptions(
-        _by_role(data_range, "--data-range", "4095, -1,1 or fused=1", parse=_range),
-        _by_role(window, "--window", "40,400 or a=40,400", parse=_window),
+        _by_role(data_range, "--data-range", "4095, -1,1 or fused=1", _range, roles),
+        _by_role(window, "--window", "40,400 or a=40,400", _window, roles),
         fit,
         max_pixels or MAX_PIXELS,
     )
 
 
-def _by_role(texts: list[str] | None, option: str, examples: str, parse: Any) -> Any:
-    """One value for all images, or a mapping. Repeated without roles, they go to a, b, fused."""
+def _by_role(
+    texts: list[str] | None, option: str, examples: str, parse: Any, in_order: list[str]
+) -> Any:
+    """One value for all images, or a mapping. Repeated without roles, they go `in_order`."""
     if not texts:
         return None
     parts = [part.rpartition("=") for text in texts for part in _BEFORE_A_ROLE.split(text)]
@@ -98,7 +106,7 @@ def _by_role(texts: list[str] | None, option: str, examples: str, parse: Any) ->
         if roles == [""]:
             return values[0]
         if not any(roles):
-            return dict(zip(("a", "b", "fused")[: len(values)], values, strict=True))
+            return dict(zip(in_order[: len(values)], values, strict=True))
     except ValueError:
         raise InputError(
             f"Cannot read {option} {' '.join(texts)}. Write it like {examples}."

@@ -62,7 +62,7 @@ def score(
         trust_results=trust_results,
         maps=maps,
         force=force,
-        **vars(options.read_options(data_range, window, fit, max_pixels)),
+        **vars(options.read_options(data_range, window, fit, max_pixels, len(more) + 1)),
     )
     sys.stdout.write(render(scored, format))
     if format == "csv":

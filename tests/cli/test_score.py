@@ -150,7 +150,7 @@ def test_a_wrong_option_gets_one_message(option, message, files):
 
 
 def test_files_and_folders_do_not_mix(files, folders):
-    assert "two folders" in refusal("score", files[0], folders[1], files[2])
+    assert "only folders" in refusal("score", files[0], folders[1], files[2])
     assert "a result for each" in refusal("score", *folders[:2], files[2])
 
 

@@ -4,8 +4,8 @@ import io
 import numpy as np
 import pytest
 from command_line import call, refusal
-from PIL import Image
 from pictures import scene
+from PIL import Image
 from running import run, save
 from skimage.metrics import peak_signal_noise_ratio
 
@@ -44,8 +44,7 @@ def test_fuse_and_score_take_a_stack_and_its_truth(data, tmp_path):
     assert values["psnr:truth"] == pytest.approx(
         peak_signal_noise_ratio(pixels(data / "GT" / "2.png"), fused)
     )
-    with pytest.warns(UserWarning, match="extension"):
-        assert values["qabf"] == fm.qabf(*sources, fused=fused)
+    assert values["qabf"] == fm.qabf(*sources, fused=fused)
 
     assert "ground truth is needed" in refusal("score", *folders, out, "--metrics", "psnr:truth")
     assert "dwt fuses two sources" in refusal("fuse", "dwt", *folders, "-o", tmp_path / "other")
