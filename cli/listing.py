@@ -101,7 +101,8 @@ def _datasets() -> "Table":
 
     known = datasets().values()
     rows = [
-        (d.name, d.description, ", ".join(f"{count} {split}" for split, count in d.splits.items()))
+        (d.name, d.title, d.task or "mixed", ", ".join(d.source_names), d.description, d.size_text)
         for d in known
     ]
-    return Table(["Name", "Images", "Pairs"], rows, [f"{d.name}: {d.credit}." for d in known])
+    notes = [f"{d.name}: {d.credit}." + f" Get it from {d.home}." * bool(d.home) for d in known]
+    return Table(["Name", "Title", "Task", "Sources", "Images", "Pairs"], rows, notes)

@@ -1,22 +1,16 @@
 """From a dataset's name or path to its pairs, downloading those that are needed."""
 
 import os
-import sys
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fusionmetrics._support.downloads import fetch
 from fusionmetrics._support.names import look_up
-from fusionmetrics._support.progress import progress
 from fusionmetrics.benchmark.datasets.built_in import BuiltIn, datasets
 from fusionmetrics.errors import InputError
 
 if TYPE_CHECKING:
     from fusionmetrics.benchmark.pairing import Dataset, ReadOptions
-
-CONNECTIONS = 8
 
 
 def open_dataset(
@@ -45,7 +39,10 @@ def built_in_named(name_or_path: str | os.PathLike[str]) -> BuiltIn | None:
     """The built-in dataset that is meant, or None if a path is."""
     if not isinstance(name_or_path, str):
         return None
-    if name_or_path not in datasets() and (
+    declared = datasets().get(name_or_path)
+    # A user who has a copy of a large dataset at hand should not be sent to download it.
+    name_wins = declared and (not declared.layout or declared.is_here)
+    if not name_wins and (
         "/" in name_or_path
         or os.sep in name_or_path
         or (name_or_path and Path(name_or_path).exists())
@@ -60,41 +57,25 @@ def built_in_named(name_or_path: str | os.PathLike[str]) -> BuiltIn | None:
 def _open_built_in(
     declared: BuiltIn, split: str | None, limit: int | None, options: "ReadOptions"
 ) -> "Dataset":
-    from natsort import natsorted
+    from fusionmetrics.benchmark.datasets.found_files import found_rows
+    from fusionmetrics.benchmark.datasets.listed_files import fetch_pairs, listed_rows
+    from fusionmetrics.benchmark.pairing.rows import build_dataset, choose_split
 
-    from fusionmetrics.benchmark.pairing import Row, build_dataset
-    from fusionmetrics.benchmark.pairing.rows import choose_split
-
-    name, folder = declared.name, declared.folder
-    rows = [
-        Row(row["pair"], row["group"], row["split"], (folder / row["a"], folder / row["b"]))
-        for row in declared.rows
-    ]
-    rows, notes = choose_split(natsorted(rows, key=lambda row: row.id), split, name)
-    rows = rows[:limit]
-    if Path(name).is_dir() and Path(name).resolve() != folder.resolve():
+    name = declared.name
+    every_row, notes = (
+        found_rows(declared, split) if declared.layout else (listed_rows(declared), [])
+    )
+    rows, split_notes = choose_split(every_row, split, name)
+    rows, notes = rows[:limit], split_notes + notes
+    if Path(name).is_dir() and Path(name).resolve() != declared.folder.resolve():
         notes.append(f"{name} means the built-in dataset. For the folder here, write ./{name}.")
     if declared.url:
-        _fetch_pairs(declared, {row.id for row in rows})
-    other_ids = (row["pair"] for row in declared.rows)
-    dataset = build_dataset(name, rows, options, notes, other_ids=other_ids)
-    return replace(dataset, credit=declared.credit)
-
-
-def _fetch_pairs(declared: BuiltIn, pairs: set[str]) -> None:
-    folder = declared.folder
-    rows = [row for row in declared.rows if row["pair"] in pairs]
-    hashes = {row[source]: row[f"{source}_sha256"] for row in rows for source in "ab"}
-
-    def get(path: str) -> Path:
-        return fetch(f"{declared.url}{path}", folder / path, sha256=hashes[path], quiet=True)
-
-    if absent := [path for path in hashes if not (folder / path).exists()]:
-        # One file first and in silence, so that an unreachable address costs one message.
-        get(absent[0])
-        message = f"Downloading {len(absent)} files of {declared.name} into {folder}."
-        print(message, f"Credit: {declared.credit}.", sep="\n", file=sys.stderr)
-    label = f"{'Downloading' if absent else 'Checking'} {declared.name}"
-    with progress(label, len(hashes)) as advance, ThreadPoolExecutor(CONNECTIONS) as pool:
-        for _ in pool.map(get, hashes):
-            advance()
+        fetch_pairs(declared, {row.id for row in rows})
+    return replace(
+        build_dataset(name, rows, options, notes, other_ids=(row.id for row in every_row)),
+        credit=declared.credit,
+        title=declared.title,
+        task=declared.task,
+        source_names=declared.source_names[: max(len(row.sources) for row in rows)],
+        collections=declared.collections,
+    )

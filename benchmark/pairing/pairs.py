@@ -133,6 +133,8 @@ class Dataset:
     task: FusionTask | None = None
     #: What the sources are, such as ("Infrared", "Visible"), if that is known.
     source_names: tuple[str, ...] = ()
+    #: The public collections that the images are known to be drawn from.
+    collections: tuple[str, ...] = ()
     #: The images to which a range or window may be given, in the order of a list of ranges.
     roles: tuple[str, ...] = ("a", "b", "fused")
 

@@ -111,13 +111,13 @@ def _dataset(
 ) -> Dataset:
     refuse_clashes(found.clashes)
     rows, split_notes = choose_split(found.rows, split, name)
-    notes = [*found.notes, *_left_out(searched, found.rows), *split_notes]
+    notes = [*found.notes, *left_out(searched, found.rows), *split_notes]
     dataset = build_dataset(name, rows, options, notes, (row.id for row in found.rows))
     task, source_names = task_and_source_names(rows)
     return replace(dataset, task=task, source_names=source_names)
 
 
-def _left_out(searched: Sequence[Path], rows: Sequence[Row]) -> list[str]:
+def left_out(searched: Sequence[Path], rows: Sequence[Row], folders_too: bool = True) -> list[str]:
     """One note for the images that are in no pair, and one for the folders that gave none."""
     used = {path for row in rows for path in row.paths.values()}
     parents = {path.parent for path in used}
@@ -133,7 +133,7 @@ def _left_out(searched: Sequence[Path], rows: Sequence[Row]) -> list[str]:
                 visit(child, f"{shown}{child.name}/")
             elif child in used or RESULT_WORDS.issuperset(words(child.name)):
                 continue
-            elif holds_images(child):
+            elif folders_too and holds_images(child):
                 folders.append(f"{shown}{child.name}/")
 
     for root in searched:

@@ -20,6 +20,8 @@ from fusionmetrics.benchmark.pairing.names import (
 CUT = re.compile(r"[ _.-]")
 #: Each method's files, renamed to their pair. Where no name gives the method, it is "".
 ByMethod = dict[str, list[NamedFile]]
+#: The name of a dataset, and its title.
+DatasetNames = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +34,20 @@ class _Parts:
 
 
 def by_method(
-    files: Sequence[NamedFile], ids: Collection[str], dataset: str, own_names: Sequence[str]
+    files: Sequence[NamedFile],
+    ids: Collection[str],
+    dataset: DatasetNames,
+    own_names: Sequence[str],
 ) -> ByMethod:
     known = {words(name) for name in ids} | {words(Markers([]).strip(name)) for name in ids}
     return _methods(files, known, dataset, own_names)
 
 
 def _methods(
-    files: Sequence[NamedFile], known: set[tuple[str, ...]], dataset: str, own_names: Sequence[str]
+    files: Sequence[NamedFile],
+    known: set[tuple[str, ...]],
+    dataset: DatasetNames,
+    own_names: Sequence[str],
 ) -> ByMethod:
     markers = Markers([file.name for file in files], own_names)
     parsed = _parsed(files, known)
@@ -123,7 +131,7 @@ def _grouped(
 
 
 def _method_folders(
-    files: Sequence[NamedFile], known: set[tuple[str, ...]], dataset: str
+    files: Sequence[NamedFile], known: set[tuple[str, ...]], dataset: DatasetNames
 ) -> ByMethod:
     folders: ByMethod = defaultdict(list)
     for file in files:
@@ -140,7 +148,7 @@ def _method_folders(
     return methods
 
 
-def _labels(folders: list[str], dataset: str) -> dict[str, str]:
+def _labels(folders: list[str], dataset: DatasetNames) -> dict[str, str]:
     """Each folder's method, leaving out the folders that are for another dataset."""
     if own := [folder for folder in folders if _is_dataset(folder, dataset)]:
         return {own[0]: ""}
@@ -160,13 +168,14 @@ def _labels(folders: list[str], dataset: str) -> dict[str, str]:
     }
 
 
-def without_dataset(folder: str, dataset: str) -> str:
+def without_dataset(folder: str, dataset: DatasetNames) -> str:
     for cut in CUT.finditer(folder):
         if cut.start() and _is_dataset(folder[cut.end() :], dataset):
             return folder[: cut.start()]
     return folder
 
 
-def _is_dataset(name: str, dataset: str) -> bool:
+def _is_dataset(name: str, dataset: DatasetNames) -> bool:
     """TNO stands for tno21 as well."""
-    return bool(fold(name)) and fold(name) in (fold(dataset), fold(dataset).rstrip("0123456789"))
+    own, title = map(fold, dataset)
+    return bool(fold(name)) and fold(name) in (own, own.rstrip("0123456789"), title)

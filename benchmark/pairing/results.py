@@ -19,7 +19,12 @@ from fusionmetrics.benchmark.pairing.names import (
     words,
 )
 from fusionmetrics.benchmark.pairing.pairs import Dataset, Pair, ReadOptions, Results
-from fusionmetrics.benchmark.pairing.result_names import ByMethod, by_method, without_dataset
+from fusionmetrics.benchmark.pairing.result_names import (
+    ByMethod,
+    DatasetNames,
+    by_method,
+    without_dataset,
+)
 from fusionmetrics.benchmark.pairing.rows import slice_id
 from fusionmetrics.benchmark.pairing.settling import (
     fit_notes,
@@ -58,7 +63,7 @@ def find_results(
     refuse_clashes(clash for each in matches.values() for clash in each.clashes)
 
     def results_of(method: str, name: str | None) -> Results:
-        name = name or method or without_dataset(own_name(path), dataset.name)
+        name = name or method or without_dataset(own_name(path), (dataset.name, dataset.title))
         partners = {ids[pair.name]: file for pair, file in matches[method].partners.items()}
         return _results(name, partners, methods[method], wanted, dataset, options)
 
@@ -148,7 +153,7 @@ def _candidates(
         for both in [f"{file.split}/{file.name}"]
         if not file.split or splits & {file.split, ""}
     ]
-    methods, ids = _by_full_or_short_ids(files, ids, dataset.name, own_names)
+    methods, ids = _by_full_or_short_ids(files, ids, (dataset.name, dataset.title), own_names)
     claimed = {file.path for own_files in methods.values() for file in own_files}
     unclaimed = (file for file in files if file.path not in claimed)
     others = dict.fromkeys(file.name.rpartition("/")[0] or file.path.name for file in unclaimed)
@@ -157,7 +162,7 @@ def _candidates(
 
 
 def _by_full_or_short_ids(
-    files: list[NamedFile], ids: dict[str, str], dataset: str, own_names: list[str]
+    files: list[NamedFile], ids: dict[str, str], dataset: DatasetNames, own_names: list[str]
 ) -> tuple[ByMethod, dict[str, str]]:
     """As with lytro-01 and fused_01, the ids may share an end that the results lack."""
     if methods := by_method(files, ids, dataset, own_names):

@@ -44,6 +44,6 @@ def _in_lines(label: str, total: int, done: int) -> Callable[..., None]:
             done += steps
             if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
                 last_line = time.monotonic()
-                print(f"{label}: {done}/{total}", file=sys.stderr)
+                print(f"{label}: {done}/{total or '?'}", file=sys.stderr)
 
     return advance

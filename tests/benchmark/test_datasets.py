@@ -14,9 +14,20 @@ from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.benchmark.datasets import datasets, open_dataset
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import load_image
+from fusionmetrics.methods.tasks import FUSION_TASKS
 
 DEMO = datasets()["demo"]
 SPLITS = {
+    "cddfuse-ct-mri": {"test": 21},
+    "cddfuse-pet-mri": {"test": 42},
+    "cddfuse-roadscene": {"test": 50},
+    "cddfuse-spect-mri": {"test": 73},
+    "cddfuse-tno": {"test": 25},
+    "exposure-stacks": {"test": 6},
+    "lytro": {"test": 20},
+    "lytro-triples": {"test": 4},
+    "mefb": {"test": 100},
+    "mffw": {"test": 13},
     "harvard-ct-mri": {"test": 24, "extra": 160},
     "harvard-pet-mri": {"test": 24},
     "harvard-spect-mri": {"test": 24},
@@ -34,15 +45,52 @@ def mirror(monkeypatch, tmp_path):
 
 def serve(mirror, name):
     for path in (SHARED / "data" / name).rglob("*.*"):
-        address = datasets()[name].url + path.relative_to(SHARED / "data" / name).as_posix()
-        mirror.files[address] = path.read_bytes()
+        address = path.relative_to(SHARED / "data" / name).as_posix().replace(" ", "%20")
+        mirror.files[datasets()[name].url + address] = path.read_bytes()
 
 
 def test_the_public_datasets_are_declared():
     assert {name: each.splits for name, each in datasets().items() if each.url} == SPLITS
 
 
-@pytest.mark.parametrize("name", [pytest.param(n, marks=needs(f"data/{n}")) for n in SPLITS])
+def test_each_dataset_of_one_kind_says_what_it_is():
+    for each in (each for each in datasets().values() if each is not DEMO):
+        sources = [key for key in (each.rows or [dict.fromkeys("ab")])[0] if len(key) == 1]
+        assert each.title and each.task in FUSION_TASKS
+        assert len(set(each.source_names)) == len(sources)
+
+
+@needs("data/mefb")
+def test_the_mefb_pairs_that_we_hold_match_their_hashes():
+    files = {r[s]: r[f"{s}_sha256"] for r in datasets()["mefb"].rows for s in "ab"}
+    held = list((SHARED / "data/mefb").glob("input/*/*"))
+    assert len(held) >= 10
+    for file in held:
+        path = file.relative_to(SHARED / "data/mefb").as_posix()
+        assert hashlib.sha256(file.read_bytes()).hexdigest() == files[path]
+
+
+@needs("data/lytro-triples", "data/exposure-stacks")
+def test_stacks_are_downloaded_whole_from_addresses_with_spaces(mirror):
+    serve(mirror, "lytro-triples")
+    assert len(open_dataset("lytro-triples", limit=1).pairs[0].sources) == len(mirror.requests) == 3
+    serve(mirror, "exposure-stacks")
+    stacks = open_dataset("exposure-stacks").pairs
+    assert [len(pair.sources) for pair in stacks] == [5, 5, 6, 4, 6, 5]
+
+
+def test_the_demo_stacks_are_sharp_in_turn():
+    stacks = open_dataset("demo-stacks")
+    assert (stacks.title, stacks.task) == ("Synthetic stacks", "multi-focus")
+    assert stacks.source_names == ("Near focus", "Middle focus", "Far focus")
+    for pair in stacks.pairs:
+        sharp = [(it.read().pixels == pair.truth.read().pixels).all(axis=1) for it in pair.sources]
+        assert np.array_equal(np.array(sharp)[:, [170, 96, 20]], np.eye(3))
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=needs(f"data/{n}")) for n in SPLITS if n != "mefb"]
+)
 def test_the_published_files_match_their_hashes(name):
     assert len(open_dataset(name, "all").pairs) == sum(SPLITS[name].values())
     default = open_dataset(name)
@@ -91,7 +139,7 @@ def test_a_busy_server_does_not_end_a_download(mirror, monkeypatch):
 def test_each_public_dataset_says_what_to_cite():
     cited = {name: [*map(str, each.citation)] for name, each in datasets().items()}
     assert cited["tno21"] == ["Toet 2014", "Li et al. 2018"]
-    assert [name for name, citations in cited.items() if not citations] == ["demo"]
+    assert [name for name, citations in cited.items() if not citations] == ["demo", "demo-stacks"]
 
 
 def test_an_unreachable_dataset_is_one_message(mirror, tmp_path, capsys):
@@ -111,14 +159,14 @@ def test_demo_needs_no_network_and_writes_nothing(mirror, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_demo_is_what_the_code_draws(tmp_path):
+def test_the_demo_sets_are_what_the_code_draws(tmp_path):
     tool = Path(__file__).parents[2] / "tools" / "draw_demo"
     subprocess.run([sys.executable, tool, tmp_path], check=True)
-    for row in DEMO.rows:
-        for source in "ab":
-            shipped = DEMO.folder / row[source]
+    for name, row in ((n, row) for n in ("demo", "demo-stacks") for row in datasets()[n].rows):
+        for source in row.keys() & {"a", "b", "c", "truth"}:
+            shipped = datasets()[name].folder / row[source]
             assert hashlib.sha256(shipped.read_bytes()).hexdigest() == row[f"{source}_sha256"]
-            drawn = load_image(tmp_path / "demo" / row[source]).pixels
+            drawn = load_image(tmp_path / name / row[source]).pixels
             # Another release of Pillow may move the edge of a shape by a pixel.
             assert np.abs(drawn.astype(int) - load_image(shipped).pixels).mean() < 0.5
 
