@@ -5,8 +5,9 @@ from functools import cached_property
 
 from fusionmetrics._support.file_names import file_names
 from fusionmetrics._support.hashes import digest
-from fusionmetrics._support.names import fold, listed
+from fusionmetrics._support.names import listed
 from fusionmetrics._support.threads import thread_map
+from fusionmetrics.benchmark.datasets.overlap import has_seen
 from fusionmetrics.benchmark.pairing import Dataset, ImageRef, Results
 from fusionmetrics.benchmark.rows import KeptRow, MethodRow, Row
 from fusionmetrics.benchmark.storage.run_folder import FUSED, MethodInfo, PairInfo
@@ -122,25 +123,12 @@ class Plan:
             shown = ("title", "control", "stretched", "parameters", "note", "options")
             return MethodInfo(
                 folder=folder,
-                trained_on_these_pairs=any(map(self._overlaps, origin["trained_on"])),
+                trained_on_these_pairs=has_seen(origin["trained_on"], self.dataset),
                 **{name: origin.pop(name) for name in shown},
                 origin=origin,
             )
         lossy = any(image.lossy for image in row.images.values())
         return MethodInfo(title=row.label, folder=folder, lossy=lossy)
-
-    def _overlaps(self, trained_on: str) -> bool:
-        """Whether "name" or "name:split" may cover a pair. One of no known split may be in any."""
-        splits = {fold(pair.split) for pair in self.dataset.pairs}
-        name, _, split = trained_on.rpartition(":")
-        ours = fold(self.dataset.name)
-        if _last_part(trained_on) == ours:
-            return True
-        return _last_part(name) == ours and bool(splits & {fold(split), ""} or split == "all")
-
-
-def _last_part(name_or_path: str) -> str:
-    return fold(name_or_path.rstrip("/").rpartition("/")[2])
 
 
 def _hashed(image: ImageRef) -> Input:

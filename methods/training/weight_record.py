@@ -7,8 +7,6 @@ from typing import Any
 
 import safetensors
 
-from fusionmetrics.methods.networks.training_sets import ROADSCENE_TRAIN
-
 FORMAT = 1
 RECORD_KEY = "fusionmetrics"
 
@@ -31,6 +29,4 @@ def facts_of(path: Path) -> dict[str, Any]:
     if record.get("format") != FORMAT:
         return {}
     name, split = record["data"]["name"], record["data"].get("split")
-    seen = f"{name}:{split}" if split else name
-    trained_on = list(ROADSCENE_TRAIN) if seen == "roadscene:train" else [seen]
-    return {"trained_on": trained_on, "parameters": parameters}
+    return {"trained_on": [f"{name}:{split}" if split else name], "parameters": parameters}

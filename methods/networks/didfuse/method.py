@@ -4,7 +4,6 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
-from fusionmetrics.methods.networks.training_sets import ROADSCENE
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -38,7 +37,7 @@ def _file(half: str, sha256: str, *companions: WeightFile) -> WeightFile:
     min_size=2,
     licence="none",
     training_data="180 pairs of RoadScene",
-    trained_on=ROADSCENE,
+    trained_on=("roadscene",),
     parameters=260_935,
     weights=_file(
         "Encoder",

@@ -4,7 +4,6 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
-from fusionmetrics.methods.networks.training_sets import TNO
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -26,7 +25,7 @@ from fusionmetrics.methods.weights import WeightFile
     tasks=("infrared-visible",),
     licence="MIT",
     training_data="TNO; which scenes is not recorded",
-    trained_on=TNO,
+    trained_on=("tno21",),
     bytes_per_pixel=1600,
     parameters=924_673,
     weights=WeightFile(

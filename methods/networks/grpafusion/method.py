@@ -5,7 +5,6 @@ import numpy as np
 
 from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
-from fusionmetrics.methods.networks.training_sets import ROADSCENE_TRAIN
 from fusionmetrics.methods.registry import declare
 
 Variant = Literal["full", "no-gradient-residual", "no-psa", "global-average"]
@@ -32,7 +31,7 @@ def shipped_weights(variant: str) -> Path:
     revision=2,
     tasks=("infrared-visible",),
     scale=1,
-    trained_on=ROADSCENE_TRAIN,
+    trained_on=("roadscene:train",),
     training_data="the 180 training pairs of our split of RoadScene",
     licence="MIT",
     weights=shipped_weights("full"),

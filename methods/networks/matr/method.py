@@ -4,7 +4,6 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
-from fusionmetrics.methods.networks.training_sets import WHOLE_BRAIN_ATLAS
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -25,7 +24,7 @@ from fusionmetrics.methods.weights import WeightFile
     bytes_per_pixel=400,
     licence="none",
     training_data="The Whole Brain Atlas",
-    trained_on=WHOLE_BRAIN_ATLAS,
+    trained_on=("whole-brain-atlas",),
     parameters=11_574,
     note="made for PET or SPECT with MRI; with CT it loses the bone",
     weights=WeightFile(

@@ -5,7 +5,6 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
-from fusionmetrics.methods.networks.training_sets import ROADSCENE, TNO, WHOLE_BRAIN_ATLAS
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.tasks import FUSION_TASKS
 from fusionmetrics.methods.weights import WeightFile
@@ -29,19 +28,19 @@ FILES = {
         "TNO.model",
         "ir_vis/models/TNO.model",
         "5d96ad1812c61e005edb439c85e341bac91c7bf275f1a41cd20a0a62769b2dbb",
-        TNO,
+        ("tno",),
     ),
     "roadscene": _file(
         "RoadScene.model",
         "ir_vis/models/RoadScene.model",
         "8c358e4869092fb0bb553947674ee1b04bfffe06eb200354c3a62ee005f093fd",
-        ROADSCENE,
+        ("roadscene",),
     ),
     "medical": _file(
         "harvard.model",
         "medical/models/harvard.model",
         "f8537a378d5b980fc190897eb94981fc74ab8afb5d362e7aada86b672455584d",
-        WHOLE_BRAIN_ATLAS,
+        ("whole-brain-atlas",),
     ),
     "multi-focus": _file(
         "multi-focus/Final.model",
@@ -76,7 +75,7 @@ FILES = {
     licence="MIT",
     training_data="by file: TNO, RoadScene, The Whole Brain Atlas, SICE, or an unnamed "
     "multi-focus set",
-    trained_on=TNO,
+    trained_on=("tno",),
     parameters=554_721,
     weights=FILES["tno"],
     weights_for=lambda options: FILES[options["model"]],

@@ -25,7 +25,7 @@ from fusionmetrics.methods.weights import WeightFile
     output="stretch-floor",
     licence="MIT",
     training_data="MSRS",
-    trained_on=("msrs",),
+    trained_on=("msrs:train",),
     parameters=166_657,
     weights=WeightFile(
         folder="SeAFusion",

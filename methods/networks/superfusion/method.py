@@ -25,7 +25,7 @@ from fusionmetrics.methods.weights import WeightFile
     tasks=("infrared-visible",),
     licence="MIT",
     training_data="MSRS",
-    trained_on=("msrs",),
+    trained_on=("msrs:train",),
     bytes_per_pixel=750,
     parameters=126_609,
     weights=WeightFile(

@@ -27,7 +27,7 @@ from fusionmetrics.methods.weights import WeightFile
     tasks=("infrared-visible",),
     licence="none",
     training_data="MSRS",
-    trained_on=("msrs",),
+    trained_on=("msrs:train",),
     parameters=965_251,
     weights=WeightFile(
         folder="SwinFusion",

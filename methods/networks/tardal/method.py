@@ -6,7 +6,6 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
-from fusionmetrics.methods.networks.training_sets import ROADSCENE, TNO
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -42,7 +41,7 @@ FILES = {
     tasks=("infrared-visible",),
     licence="GPL-3.0",
     training_data="not stated; the authors' instructions name TNO, RoadScene and M3FD",
-    trained_on=(*TNO, *ROADSCENE, "m3fd"),
+    trained_on=("tno", "roadscene", "m3fd"),
     bytes_per_pixel=850,
     parameters=296_577,
     weights=FILES["tardal"],

@@ -5,7 +5,6 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
-from fusionmetrics.methods.networks.training_sets import ROADSCENE
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.tasks import FUSION_TASKS
 from fusionmetrics.methods.weights import WeightFile
@@ -29,7 +28,7 @@ from fusionmetrics.methods.weights import WeightFile
     tasks=FUSION_TASKS,
     licence="none",
     training_data="RoadScene, then multi-exposure and multi-focus pairs",
-    trained_on=ROADSCENE,
+    trained_on=("roadscene",),
     parameters=659_217,
     weights=WeightFile(
         folder="U2Fusion",

@@ -40,7 +40,7 @@ def test_a_run_records_each_variants_true_size_and_data(variant):
     size = sum(p.numel() for p in inference.build(shipped_weights(variant)).parameters())
     described = resolve("grpafusion", variant=variant).describe()
     assert described["parameters"] == size
-    assert described["trained_on"] == ["roadscene:train", "cddfuse-roadscene"]
+    assert described["trained_on"] == ["roadscene:train"]
     assert variant != "full" or methods()["grpafusion"].parameters == size
 
 
