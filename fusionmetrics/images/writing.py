@@ -49,10 +49,8 @@ def encode_image(array: np.ndarray, suffix: str) -> bytes:
     array = np.ascontiguousarray(array)
     if suffix == ".png":
         # Several times quicker than the default settings, for a slightly larger file.
-        png = imagecodecs.PNG
-        return bytes(
-            imagecodecs.png_encode(array, level=1, strategy=png.STRATEGY.RLE, filter=png.FILTER.SUB)
-        )
+        strategy, filter = imagecodecs.PNG.STRATEGY.HUFFMAN_ONLY, imagecodecs.PNG.FILTER.SUB
+        return bytes(imagecodecs.png_encode(array, level=1, strategy=strategy, filter=filter))
     file = io.BytesIO()
     if suffix == ".bmp":
         import PIL.Image
