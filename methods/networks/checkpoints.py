@@ -1,7 +1,7 @@
 """Read other authors' checkpoints without running anything in them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -39,7 +39,7 @@ class Checkpoint:
 
     def parameter(self, name: str, *shape: int) -> nn.Parameter:
         tensor = self.tensors.get(name)
-        if not isinstance(tensor, Tensor):
+        if not isinstance(tensor, Tensor) or not tensor.is_floating_point():
             raise wrong_file(self.network, self.path, f"it has no tensor {name}")
         if tensor.shape != shape:
             cause = f"{name} has the shape {tuple(tensor.shape)}, not {shape}"
@@ -57,15 +57,26 @@ def wrong_file(network: str, path: Path, cause: str) -> InputError:
 
 
 def read_pytorch(network: str, path: Path, entry: str = "state_dict") -> Checkpoint:
-    """A state dictionary, bare or under the key `entry`, saved by PyTorch or as safetensors."""
+    """A state dictionary, bare or under the key `entry`, saved by PyTorch or as safetensors.
+
+    The names in a dictionary of dictionaries are joined with dots.
+    """
     try:
         if path.suffix == ".safetensors":
             saved = load_file(path)
         else:
             saved = torch.load(path, map_location="cpu", weights_only=True)
-        return Checkpoint(network, path, dict(saved.get(entry, saved)))
+        return Checkpoint(network, path, dict(_flattened(saved.get(entry, saved))))
     except Exception as error:  # A foreign file can fail the unpickler in almost any way.
         raise wrong_file(network, path, "it cannot be read as plain tensors") from error
+
+
+def _flattened(entries: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in entries.items():
+        if isinstance(value, Mapping):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
 
 
 def read_tensorflow(

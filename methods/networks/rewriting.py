@@ -6,11 +6,17 @@ So a network's own file can follow its paper.
 import torch
 from torch import nn
 
+from fusionmetrics.methods.networks.composing import Composed, is_worth_composing
+
 # From this many inputs on, a convolution with one output is quicker in two steps.
 MANY_CHANNELS = 32
 
 
 def rewrite(network: nn.Module) -> None:
+    if isinstance(network, nn.Sequential):
+        for index in range(1, len(network)):
+            if is_worth_composing(*(pair := network[index - 1 : index + 1])):
+                network[index - 1], network[index] = nn.Identity(), Composed(*pair)
     for name, layer in list(network.named_children()):
         if not isinstance(layer, nn.Conv2d):
             rewrite(layer)

@@ -15,6 +15,7 @@ from shared_files import REPOSITORY
 
 FORMULA = REPOSITORY / "tests/methods/networks/formula"
 TENSORFLOW = ("fusiongan", "u2fusion")  # their kernels have the outputs last
+KERNEL_GAINS = {"cddfuse": 0.65, "emma": 0.6}  # or their results would saturate
 
 # Byte offsets of each layer's bias and kernel, from the index of the official checkpoint.
 FUSIONGAN_OFFSETS = [
@@ -46,6 +47,7 @@ def formula_tensors(method):
             fan_in = math.prod(shape) / shape[-1 if method in TENSORFLOW else 0]
             is_scale = len(shape) == 1 and name.endswith((".weight", ".running_var"))
             tensors[name] = filling(int(row["k"]), shape, fan_in) + is_scale
+            tensors[name] *= KERNEL_GAINS.get(method, 1) if len(shape) == 4 else 1
             assert not row["sum"] or abs(tensors[name].sum() - float(row["sum"])) < 1e-8
     return tensors
 
@@ -89,6 +91,11 @@ def checkpoint_for(method, folder):
     if method == "superfusion":
         optimiser = torch.optim.Adam([torch.zeros(1, requires_grad=True)]).state_dict()
         state = {"DM": {}, "FN": state, "FN_opt": optimiser, "ep": 1, "total_it": 1}
+    if method == "cddfuse":
+        flat, state = state, {}
+        for name, tensor in flat.items():
+            entry, inner = name.split(".", 1)
+            state.setdefault(entry, {})[inner] = tensor
     torch.save(state, folder / f"{method}.pth")
     return folder / f"{method}.pth"
 

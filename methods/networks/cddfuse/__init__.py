@@ -1,0 +1,1 @@
+"""CDDFuse, as its authors' released program computes it. Their weights are untried."""

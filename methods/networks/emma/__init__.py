@@ -1,0 +1,1 @@
+"""EMMA, as its authors' released program computes it. Their weights are untried."""
