@@ -26,6 +26,7 @@ BUILT_IN = {id: method for id, method in methods().items() if method.builtin}
 
 # Options that lead through other code. The signs of msvd[signs=raw] depend on the machine.
 OPTIONS = {
+    "cddfuse": ["model=ivf-medical", "model=mif"],
     "cnn": ["pyramid=contrast"],
     "csr": ["mode=multifocus"],
     "dct": ["rule=block"],

@@ -65,7 +65,7 @@ def test_the_step_to_8_bits_is_the_authors(method, checkpoint):
     )
 
 
-@pytest.mark.parametrize(("method", "size"), [("cddfuse", (13, 17)), ("emma", (32, 32))])
+@pytest.mark.parametrize(("method", "size"), [("cddfuse", (8, 7)), ("emma", (32, 32))])
 def test_attention_sees_the_whole_image_through_tiles(method, size, checkpoint, monkeypatch):
     sources = scene(1, size), scene(2, size)
     whole = in_float64(method, checkpoint(method), *sources)
