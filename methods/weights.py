@@ -3,24 +3,24 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal, get_args, get_origin
 
 from fusionmetrics._support.downloads import cache_folder, fetch
 from fusionmetrics.errors import InputError
+
+if TYPE_CHECKING:
+    from fusionmetrics.methods.registry import Method
 
 OWN_COPY = "A copy elsewhere can be given with the method's option weights=PATH."
 
 
 @dataclass(frozen=True, kw_only=True)
 class WeightFile:
-    """A file kept as `$FUSIONMETRICS_WEIGHTS/folder/name`.
-
-    With a `url` it is pinned by `sha256` or by `git_blob`. Without one the user supplies it, and
-    `terms` should say where to find it.
-    """
+    """A file kept as `$FUSIONMETRICS_WEIGHTS/folder/name`, and pinned by `sha256` or `git_blob`."""
 
     folder: str
     name: str
-    url: str | None = None
+    url: str
     sha256: str | None = None
     git_blob: str | None = None
     terms: str
@@ -28,6 +28,10 @@ class WeightFile:
     trained_on: tuple[str, ...] | None = None
     #: Further files that the network needs. They are fetched with this one, into its folder.
     companions: tuple["WeightFile", ...] = ()
+    #: The size of a file so large that the user should know before the download starts.
+    megabytes: int | None = None
+    #: Whether only a download must match the pin, and a file that the user placed need not.
+    any_edition: bool = False
 
     @property
     def location(self) -> Path:
@@ -38,22 +42,20 @@ class WeightFile:
 
     def remedy(self) -> str:
         """What to do while the file is absent."""
-        if self.url is None:
-            return f"{self.terms} Save the file as {self.location}. {OWN_COPY}"
-        return f"Downloaded on first use, or save {self.url} as {self.location}. {OWN_COPY}"
+        size = f" (about {self.megabytes} MB)" if self.megabytes else ""
+        saving = " and ".join(f"{file.url} as {file.location}" for file in (self, *self.companions))
+        return f"Downloaded on first use{size}, or save {saving}. {OWN_COPY}"
 
     def path(self) -> Path:
         """The verified file. The first use downloads it and shows its terms."""
         for file in self.companions:
             file.path()
         was_present = self.location.is_file()
-        if self.url is None:
-            if not was_present:
-                raise InputError(
-                    f"The {self.folder} weights have no pinned address, so they are not "
-                    f"downloaded. {self.remedy()}"
-                )
+        if was_present and self.any_edition:
             return self.location
+        if self.megabytes and not was_present:
+            size = f"The {self.folder} weights are a download of about {self.megabytes} MB."
+            print(size, file=sys.stderr)
         try:
             fetch(self.url, self.location, sha256=self.sha256, git_blob=self.git_blob)
         except InputError as error:
@@ -61,3 +63,15 @@ class WeightFile:
         if not was_present:
             print(f"Downloaded the {self.folder} weights. {self.terms}", file=sys.stderr)
         return self.location
+
+
+def weight_files(method: "Method") -> list[WeightFile]:
+    """Every file that the method may download: its default, then those that an option chooses."""
+    chosen = [method.weights]
+    if method.weights_for:
+        defaults = {name: option.default for name, option in method.options.items()}
+        for name, option in method.options.items():
+            values = get_args(option.kind) if get_origin(option.kind) is Literal else ()
+            chosen += [method.weights_for(defaults | {name: value}) for value in values]
+    files = [file for file in dict.fromkeys(chosen) if isinstance(file, WeightFile)]
+    return [each for file in files for each in (file, *file.companions)]

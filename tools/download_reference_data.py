@@ -14,7 +14,7 @@ from pathlib import Path
 from fusionmetrics import InputError
 from fusionmetrics.benchmark.datasets import datasets, open_dataset
 from fusionmetrics.methods import methods
-from fusionmetrics.methods.weights import WeightFile
+from fusionmetrics.methods.weights import weight_files
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -24,8 +24,9 @@ def downloads() -> Iterator[tuple[str, Callable[[], object]]]:
         if dataset.url:
             yield f"dataset {name}", partial(open_dataset, name, split="all")
     for name, method in methods().items():
-        if isinstance(method.weights, WeightFile) and method.weights.url:
-            yield f"weights of {name}", method.weights.path
+        for file in weight_files(method):
+            if not file.megabytes:  # No test needs one of the large files.
+                yield f"weights of {name} ({file.name})", file.path
 
 
 def main() -> int:

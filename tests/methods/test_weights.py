@@ -6,7 +6,8 @@ from mirror import serving
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.errors import InputError
-from fusionmetrics.methods.weights import WeightFile
+from fusionmetrics.methods import methods, resolve
+from fusionmetrics.methods.weights import WeightFile, weight_files
 
 FILE = WeightFile(
     folder="Net",
@@ -39,11 +40,39 @@ def test_a_failed_download_offers_a_local_file():
         FILE.path()
 
 
-def test_a_file_without_an_address_is_the_users_to_supply(mirror):
-    local = replace(FILE, url=None, sha256=None)
-    with pytest.raises(InputError, match=r"no pinned address.*net\.pth.*weights=PATH"):
-        local.path()
-    local.location.parent.mkdir(parents=True)
-    local.location.write_bytes(b"any")
-    assert local.path() == local.location
-    assert not mirror.requests
+def test_a_file_that_is_not_the_pinned_one_is_refused():
+    FILE.location.parent.mkdir(parents=True)
+    FILE.location.write_bytes(b"other numbers")
+    with pytest.raises(InputError, match=r"not the published file.*weights=PATH"):
+        FILE.path()
+
+
+def test_a_companion_arrives_with_its_file(mirror):
+    second = replace(FILE, name="second.pth", url=GITHUB + "owner/second.pth")
+    both = replace(FILE, companions=(second,))
+    mirror.files |= {FILE.url: b"numbers", second.url: b"numbers"}
+    FILE.path()
+    assert not both.present()
+    assert second.url in both.remedy()
+    assert both.path().with_name("second.pth").is_file()
+    assert both.present()
+
+
+@pytest.mark.parametrize(
+    ("method", "task", "options", "name", "trained_on"),
+    [
+        ("sdnet", "medical", {}, "Medical.model-29.data-00000-of-00001", None),
+        ("sdnet", "medical", {"model": "multi-focus"}, "MFF.model-19.data-00000-of-00001", None),
+        ("ifcnn", "multi-exposure", {}, "IFCNN-MEAN.pth", None),
+        ("mufusion", "infrared-visible", {}, "TNO.model", ("tno",)),
+        ("mufusion", "infrared-visible", {"model": "roadscene"}, "RoadScene.model", ("roadscene",)),
+        ("mufusion", "medical", {}, "harvard.model", ("whole-brain-atlas",)),
+        ("mufusion", "multi-focus", {}, "multi-focus/Final.model", ()),
+        ("cddfuse", "medical", {}, "CDDFuse_MIF.pth", ("whole-brain-atlas",)),
+        ("cddfuse", "medical", {"model": "ivf-medical"}, "CDDFuse_IVF.pth", ("msrs:train",)),
+    ],
+)
+def test_the_task_chooses_the_file_unless_an_option_does(method, task, options, name, trained_on):
+    file = resolve(method, **options).for_task(task).weight_file
+    assert (file.name, file.trained_on) == (name, trained_on)
+    assert file in weight_files(methods()[method])

@@ -13,6 +13,7 @@ import fusionmetrics.benchmark.datasets
 import fusionmetrics.methods
 from fusionmetrics.benchmark.datasets import datasets
 from fusionmetrics.methods import methods
+from fusionmetrics.methods.weights import weight_files
 
 
 @pytest.fixture
@@ -47,8 +48,8 @@ def test_weights_arrive_once_and_a_failure_stops_no_other(mirror, download, tmp_
     for _ in range(2):
         status, printed = download()
         assert status == 1
-        assert "weights of cnn: failed" in printed
-        assert "weights of csr: ready" in printed
+        assert "weights of cnn (cnnmodel.mat): failed" in printed
+        assert "weights of csr (dict.mat): ready" in printed
     assert mirror.requests.count(weights.url) == 1
     assert files_in(tmp_path / "shared") == {"weights/CSR/dict.mat": b"atoms"}
 
@@ -65,3 +66,18 @@ def test_files_arrive_where_the_tests_look_for_them(mirror, download, tmp_path):
     _, printed = download()
     assert "dataset tno21: ready" in printed
     assert files_in(tmp_path / "shared") == expected
+
+
+@needs("weights")
+def test_every_weight_file_of_the_tests_arrives(mirror, download, tmp_path, monkeypatch):
+    monkeypatch.setattr(fusionmetrics.benchmark.datasets, "datasets", dict)
+    held = files_in(SHARED / "weights")
+    # We read TensorFlow's files without their index.
+    expected = {path: content for path, content in held.items() if not path.endswith(".index")}
+    for file in (file for method in methods().values() for file in weight_files(method)):
+        if content := expected.get(f"{file.folder}/{file.name}"):
+            mirror.files[file.url] = content
+
+    _, printed = download()
+    assert files_in(tmp_path / "shared/weights") == expected
+    assert "dlf" not in printed

@@ -5,7 +5,6 @@ import numpy as np
 
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.citations import Citation
-from fusionmetrics.methods.networks.training_sets import WHOLE_BRAIN_ATLAS
 from fusionmetrics.methods.registry import declare
 from fusionmetrics.methods.weights import WeightFile
 
@@ -25,7 +24,7 @@ def _file(name: str, git_blob: str, trained_on: tuple[str, ...]) -> WeightFile:
 
 IVF = _file("CDDFuse_IVF.pth", "d2794226bd48961132111bceff89ce3c955b3985", ("msrs:train",))
 # Its training program is unreleased, so it may have seen any of the slices.
-MIF = _file("CDDFuse_MIF.pth", "072e39abce5979c0568ee510713c123c28160f12", WHOLE_BRAIN_ATLAS)
+MIF = _file("CDDFuse_MIF.pth", "072e39abce5979c0568ee510713c123c28160f12", ("whole-brain-atlas",))
 
 
 @declare(

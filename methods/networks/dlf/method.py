@@ -19,14 +19,21 @@ from fusionmetrics.methods.weights import WeightFile
         pages="2705-2710",
     ),
     scale=1,
+    tasks=("infrared-visible",),
+    licence="not checked",
+    training_data="ImageNet, for classification; it is not trained for fusion",
     trained_on=("imagenet",),
     parameters=3_505_728,
-    note="substitute weights unless the file is MatConvNet's VGG-19",
+    note="the authors' VGG-19 file is untried, and any other VGG-19 is a substitute",
     weights=WeightFile(
         folder="DLF",
         name="imagenet-vgg-verydeep-19.mat",
-        terms="The authors use VGG-19 from MatConvNet's pretrained models; torchvision's "
-        "VGG-19 serves as a substitute.",
+        url="https://www.vlfeat.org/matconvnet/models/imagenet-vgg-verydeep-19.mat",
+        sha256="abdb57167f82a2a1fbab1e1c16ad9373411883f262a1a37ee5db2e6fb0044695",
+        megabytes=535,
+        any_edition=True,
+        terms="They are the VGG-19 of Simonyan and Zisserman, from MatConvNet's pretrained models: "
+        "cite their paper too. We have not tried this file.",
     ),
 )
 def dlf(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:

@@ -1,15 +1,21 @@
+import hashlib
+import shutil
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from formula_weights import vgg_layers
+from mirror import serving
 from safetensors.torch import save_file
 from scipy.ndimage import uniform_filter
 from shared_files import SHARED, needs
 from torch.nn import functional
 
-from fusionmetrics.errors import InputWarning
+from fusionmetrics._support.downloads import GITHUB
+from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.images import load_image
-from fusionmetrics.methods import methods
+from fusionmetrics.methods import fuse, methods, resolve
 from fusionmetrics.methods.transforms.tikhonov import tikhonov_split
 
 dlf = methods()["dlf"].function
@@ -61,6 +67,35 @@ def test_torchvision_weights_are_called_a_substitute(name, save, tmp_path):
         fused = dlf(A, B, weights=tmp_path / name)
     gains = 1 / (255 * np.array([0.229, 0.224, 0.225]))
     assert np.abs(fused - plain_dlf(A, B, gains)).max() < 1e-6
+
+
+def test_the_download_says_its_size_first(checkpoint, tmp_path, monkeypatch, capsys):
+    """On a file of the same layout. The real one has not been opened."""
+    content, method = checkpoint("dlf").read_bytes(), methods()["dlf"]
+    stand_in = replace(
+        method.weights, url=GITHUB + "vgg.mat", sha256=hashlib.sha256(content).hexdigest()
+    )
+    choice = replace(resolve("dlf"), method=replace(method, weights=stand_in))
+    with serving(monkeypatch, tmp_path) as mirror:
+        mirror.files[stand_in.url] = content[:-1]
+        with pytest.raises(InputError, match="does not match the pinned hash"):
+            fuse(choice, A, B, data_range=1)
+        assert not stand_in.present()
+        assert capsys.readouterr().err.startswith("The DLF weights are a download of about 535 MB")
+        mirror.files[stand_in.url] = content
+        fused = fuse(choice, A, B, data_range=1)
+    assert np.array_equal(fused, fuse("dlf", A, B, data_range=1, weights=checkpoint("dlf")))
+
+
+def test_a_file_placed_by_hand_need_not_be_the_pinned_edition(checkpoint, tmp_path, monkeypatch):
+    monkeypatch.setenv("FUSIONMETRICS_WEIGHTS", str(tmp_path))
+    (tmp_path / "DLF").mkdir()
+    placed = shutil.copy(checkpoint("dlf"), tmp_path / "DLF/imagenet-vgg-verydeep-19.mat")
+    expected = fuse("dlf", A, B, data_range=1, weights=checkpoint("dlf"))
+    assert np.array_equal(fuse("dlf", A, B, data_range=1), expected)
+    placed.write_bytes(placed.read_bytes()[:100_000])
+    with pytest.raises(InputError, match="not a VGG-19 checkpoint"):
+        fuse("dlf", A, B, data_range=1)
 
 
 @needs("data/tno21", "reference/fused/tno21/DLF")
