@@ -6,17 +6,22 @@ from pathlib import Path
 from pages import check_tables, markdown
 
 from fusionmetrics.methods import methods
-from fusionmetrics.methods.weights import WeightFile
+from fusionmetrics.methods.tasks import FUSION_TASKS
+from fusionmetrics.methods.weights import weight_files
 
 BUILT_IN = [method for method in methods().values() if method.builtin]
 
 
-def weights_of(method):
-    if method.weights is None:
-        return ""
-    if isinstance(method.weights, Path):
-        return "included"
-    return "downloaded" if method.weights.url else "you supply them"
+def tasks_of(method):
+    return "all" if all(map(method.suits, FUSION_TASKS)) else ", ".join(method.tasks)
+
+
+def sentence(words):
+    return words[:1].upper() + words[1:]
+
+
+def in_brackets(options):
+    return ",".join(f"{name}={str(value).lower()}" for name, value in options.items())
 
 
 def summary_of(method):
@@ -31,9 +36,38 @@ def paper_of(method):
 
 def test_the_methods_page():
     real = [
-        [f"`{each.id}`", summary_of(each), paper_of(each), weights_of(each), f"`{each.output}`"]
+        [
+            f"`{each.id}`",
+            each.label,
+            str(each.year),
+            tasks_of(each),
+            summary_of(each),
+            paper_of(each),
+            f"`{each.output}`",
+        ]
         for each in BUILT_IN
         if not each.control
+    ]
+    learned = [
+        [
+            f"`{each.id}`",
+            "included" if isinstance(each.weights, Path) else "downloaded",
+            f"{each.parameters:,}" if each.parameters else "",
+            sentence(each.licence),
+            sentence(each.training_data),
+        ]
+        for each in BUILT_IN
+        if each.weights
+    ]
+    assert all(licence and data for *_, licence, data in learned)
+    by_task = [
+        [f"`{each.id}`"]
+        + [
+            f"`{in_brackets(each.options_by_task[task])}`" if task in each.options_by_task else ""
+            for task in FUSION_TASKS
+        ]
+        for each in BUILT_IN
+        if each.options_by_task
     ]
     controls = [[f"`{each.id}`", summary_of(each)] for each in BUILT_IN if each.control]
     options = [
@@ -43,7 +77,11 @@ def test_the_methods_page():
         if name not in ("output", "pad", "weights")
     ]
     tables = {
-        "methods": markdown(["Id", "What it does", "Paper", "Weights", "Default `output`"], real),
+        "methods": markdown(
+            ["Id", "Name", "Year", "Tasks", "What it does", "Paper", "Default `output`"], real
+        ),
+        "learned": markdown(["Id", "Weights", "Parameters", "Licence", "Training data"], learned),
+        "by-task": markdown(["Method", *FUSION_TASKS], by_task),
         "controls": markdown(["Id", "Result"], controls),
         "options": markdown(["Method", "Option", "Default", "Values"], options),
     }
@@ -51,10 +89,14 @@ def test_the_methods_page():
 
 
 def test_the_weights_page():
-    files = [
-        [f"`{each.id}`", f"`{each.weights.folder}/{each.weights.name}`", each.weights.terms]
+    rows = [
+        [
+            f"`{each.id}`",
+            ", ".join(f"[`{file.folder}/{file.name}`]({file.url})" for file in files),
+            " ".join(dict.fromkeys(file.terms for file in files)),
+        ]
         for each in BUILT_IN
-        if isinstance(each.weights, WeightFile)
+        if (files := weight_files(each))
     ]
-    table = markdown(["Method", "File", "Terms"], files)
+    table = markdown(["Method", "Files", "Terms"], rows)
     check_tables("docs/reference/weights.md", {"weights": table})

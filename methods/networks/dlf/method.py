@@ -20,7 +20,7 @@ from fusionmetrics.methods.weights import WeightFile
     ),
     scale=1,
     tasks=("infrared-visible",),
-    licence="not checked",
+    licence="none for the code; CC BY for VGG-19",
     training_data="ImageNet, for classification; it is not trained for fusion",
     trained_on=("imagenet",),
     parameters=3_505_728,
