@@ -31,6 +31,15 @@ STACK_FORMS: dict[StackForm, str] = {
 ARROWS: dict[str, str] = {"higher": "↑", "lower": "↓", "zero": "→0"}
 UNBOUNDED = (-math.inf, math.inf)
 POSITIVE = (0, math.inf)
+#: What `fusionmetrics.differentiable` has. It is listed here, so that asking loads no PyTorch.
+DIFFERENTIABLE = (
+    *("ag", "ag:central", "ag:central-mean", "ag:kumar"),
+    *("ms_ssim", "ms_ssim:wang", "ms_ssim:truth"),
+    *("qabf", "qabf:script", "qabf:vifb", "qabf:petrovic"),
+    *("sf", "sf:unit", "sf:differences"),
+    *("ssim", "ssim:sum", "ssim:cddfuse", "ssim:truth"),
+    *("crr", "scd", "sd", "vif"),
+)
 
 
 @dataclass(eq=False)
@@ -58,12 +67,6 @@ class Metric:
     @property
     def needs_sources(self) -> bool:
         return self.default.compares_with == "sources"
-
-    @property
-    def plain_statement(self) -> str:
-        """The file of the repository that states a built-in metric in plain NumPy."""
-        module = self.default.compute.__module__.rpartition(".")[2]
-        return f"tests/reference/plain_metrics/{module}.py"
 
 
 @dataclass(eq=False)
@@ -108,6 +111,20 @@ class Convention:
     @property
     def description(self) -> str:
         return " ".join((inspect.getdoc(self.compute) or "").split("\n\n")[0].split())
+
+    @property
+    def differentiable(self) -> bool:
+        return self.key in DIFFERENTIABLE
+
+    @property
+    def plain_statement(self) -> str:
+        """The file of the repository that states a built-in metric as its paper does."""
+        folder = (
+            "fusionmetrics/differentiable"
+            if self.differentiable
+            else "tests/reference/plain_metrics"
+        )
+        return f"{folder}/{self.compute.__module__.rpartition('.')[2]}.py"
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         # A built-in travels to a worker by name; a user's own must bring its code.

@@ -84,7 +84,8 @@ def help_text(declared: Metric) -> str:
         f"Size: at least {default.min_size} pixels a side, or it is NaN." * (default.min_size > 1),
         "Input: arrays, tensors, PIL images or paths; floats need `data_range`. A batch gives an "
         "array with one value for each image.",
-        f"In plain NumPy: {declared.plain_statement}",
+        f"As a loss: fusionmetrics.differentiable.{declared.id}" * default.differentiable,
+        f"In plain code: {default.plain_statement}",
     ]
     variants = [f'variant="{name}": {c.description}' for name, c in declared.variants.items()]
     references = [source.full_text() for source in declared.citations]

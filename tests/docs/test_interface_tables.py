@@ -11,6 +11,7 @@ from fusionmetrics.cli.app import build_app
 
 MODULES = [
     "fusionmetrics",
+    "fusionmetrics.differentiable",
     "fusionmetrics.methods",
     "fusionmetrics.benchmark",
     "fusionmetrics.reports",

@@ -7,7 +7,7 @@ from fusionmetrics.profiles import profiles, select
 
 
 def linked(convention):
-    return f"[`{convention.key}`](../../{convention.metric.plain_statement})"
+    return f"[`{convention.key}`](../../{convention.plain_statement})"
 
 
 def span(convention):

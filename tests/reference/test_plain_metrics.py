@@ -36,8 +36,10 @@ def noise(*shape):
 @pytest.mark.parametrize("convention", CONVENTIONS, ids=KEYS)
 def test_each_statement_is_where_the_help_says_and_takes_what_the_metric_declares(convention):
     function = statement(convention)
-    assert (REPOSITORY / convention.metric.plain_statement).samefile(inspect.getfile(function))
+    assert (REPOSITORY / convention.plain_statement).samefile(inspect.getfile(function))
     forms = {"sources": ["a b f", "sources f"], "truth": ["truth f"], "nothing": ["f"]}
+    if convention.differentiable:
+        forms = {"sources": ["s f variant"], "truth": ["s f variant"], "nothing": ["f variant"]}
     assert " ".join(inspect.signature(function).parameters) in forms[convention.compares_with]
 
 

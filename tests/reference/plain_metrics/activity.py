@@ -1,42 +1,8 @@
-"""SF, AG, EI and Qsf."""
+"""EI and Qsf."""
 
 import numpy as np
 
 from plain_metrics.blocks import gradient, length
-
-
-def sf(f):
-    down, across = np.diff(f, axis=0), np.diff(f, axis=1)
-    return np.sqrt((np.sum(down**2) + np.sum(across**2)) / f.size)
-
-
-def sf_unit(f):
-    return sf(f) / 255
-
-
-def sf_differences(f):
-    down, across = np.diff(f, axis=0), np.diff(f, axis=1)
-    return np.sqrt(np.mean(down**2) + np.mean(across**2))
-
-
-def ag(f):
-    down, across = np.diff(f, axis=0)[:, :-1], np.diff(f, axis=1)[:-1]
-    return np.mean(np.sqrt((down**2 + across**2) / 2))
-
-
-def ag_central(f):
-    rows, columns = f.shape
-    return ag_central_mean(f) * f.size / ((rows - 1) * (columns - 1))
-
-
-def ag_central_mean(f):
-    down, across = np.gradient(f)
-    return np.mean(np.sqrt((down**2 + across**2) / 2))
-
-
-def ag_kumar(f):
-    down, across = np.roll(f, -1, axis=0) - f, np.roll(f, -1, axis=1) - f
-    return np.mean(np.sqrt(down**2 + across**2))
 
 
 def ei(f):

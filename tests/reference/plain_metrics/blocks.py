@@ -1,11 +1,20 @@
 """The pieces that several metrics are made of."""
 
 import numpy as np
+import torch
 from scipy import ndimage
+
+from fusionmetrics.differentiable.structure import luminance, structure
+from fusionmetrics.differentiable.windows import Moments
 
 BORDERS = {"zero": "constant", "replicate": "nearest", "reflect": "mirror"}
 SOBEL = np.array([[-1, 0, 1], [-2, 0, 2], [-1, 0, 1]])
 PREWITT = np.array([[-1, 0, 1], [-1, 0, 1], [-1, 0, 1]])
+
+
+def as_batch(*images):
+    """As the channels of one 1×K×H×W tensor."""
+    return torch.from_numpy(np.stack(images))[None]
 
 
 def rounded(x):
@@ -15,12 +24,6 @@ def rounded(x):
 
 def stretch(x):
     return rounded(255 * (x - x.min()) / (np.ptp(x) or 1))
-
-
-def halve(x):
-    """The mean of each 2×2 block, after repeating the last row or column of an odd size."""
-    x = np.pad(x, [(0, side % 2) for side in x.shape], "edge")
-    return (x[::2, ::2] + x[1::2, ::2] + x[::2, 1::2] + x[1::2, 1::2]) / 4
 
 
 def divide(top, bottom, otherwise):
@@ -75,13 +78,6 @@ def moments(x, y, taps, floor):
 GAUSS_11 = gauss(11, 1.5)
 
 
-def ssim_factors(x, y, taps=GAUSS_11, c1=2.55**2, c2=7.65**2, variance_scale=1):
-    """The maps of luminance, and of contrast and structure."""
-    mx, my, *second = moments(x, y, taps, floor=1e-8)
-    vx, vy, c = (variance_scale * moment for moment in second)
-    return (2 * mx * my + c1) / (mx**2 + my**2 + c1), (2 * c + c2) / (vx + vy + c2)
-
-
-def ssim_map(x, y, **window):
-    luminance, cs = ssim_factors(x, y, **window)
-    return luminance * cs
+def ssim_map(x, y, taps=GAUSS_11, c1=2.55**2, c2=7.65**2):
+    local = Moments(*moments(x, y, taps, floor=1e-8))
+    return luminance(local, c1) * structure(local, c2)

@@ -1,22 +1,6 @@
-"""CRR, SCD, SD and the squared errors."""
+"""The squared errors."""
 
 import numpy as np
-
-
-def pearson(x, y):
-    return np.corrcoef(x.ravel(), y.ravel())[0, 1]
-
-
-def crr(a, b, f):
-    return (pearson(a, f) + pearson(b, f)) / 2
-
-
-def scd(a, b, f):
-    return pearson(f - b, a) + pearson(f - a, b)
-
-
-def sd(f):
-    return np.std(f)
 
 
 def mse(sources, f):

@@ -1,4 +1,4 @@
-"""SSIM, and the metrics of Piella, Yang and Cvejic that mix its maps."""
+"""The metrics of Piella, Yang and Cvejic, which mix the maps of SSIM."""
 
 import numpy as np
 
@@ -14,23 +14,6 @@ from plain_metrics.blocks import (
 )
 
 YANG = {"taps": gauss(7, 1.5), "c1": 2e-16, "c2": 2e-16}
-CDDFUSE = {"taps": np.full(7, 1 / 7), "c1": 0.02**2, "c2": 0.06**2, "variance_scale": 49 / 48}
-
-
-def ssim(a, b, f):
-    return ssim_sum(a, b, f) / 2
-
-
-def ssim_sum(a, b, f):
-    return np.mean(ssim_map(a, f)) + np.mean(ssim_map(b, f))
-
-
-def ssim_cddfuse(a, b, f):
-    return np.mean(ssim_map(a, f, **CDDFUSE)) + np.mean(ssim_map(b, f, **CDDFUSE))
-
-
-def ssim_truth(truth, f):
-    return np.mean(ssim_map(truth, f))
 
 
 def piella(sources, f):
