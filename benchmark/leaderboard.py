@@ -1,12 +1,15 @@
 """The leaderboard of a run, and the pieces from which reports build their other tables."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import get_args
 
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import MethodInfo, Run
+from fusionmetrics.catalogue import ARROWS
 from fusionmetrics.tables import Cell, Column, Table
 from fusionmetrics.tables.model import Mark
 
@@ -14,30 +17,29 @@ from fusionmetrics.tables.model import Mark
 MethodColumn = tuple[Column, Mapping[str, Cell]]
 
 _FLAGS = {
-    "stretched": "Output stretched: that alone raises EN and other metrics.",
-    "lossy": "Scored from lossy files: JPEG compression alone moves scores.",
-    "trained_on_these_pairs": "Trained on pairs of this dataset: its scores are optimistic.",
+    "stretched": "Output stretched to the full range.",
+    "lossy": "Scored from lossy files.",
+    "trained_on_these_pairs": "Trained on pairs of this dataset.",
 }
-LEGEND = "↑ higher is better, ↓ lower. Mean rank is over the metrics; equal as printed is a tie."
+_RUN_NOTES_SHOWN = 6
 
 
 def leaderboard(run: Run) -> Table:
     """Each method's mean of each metric, best first, with the controls in a block of their own."""
     ranking = Ranking(run)
-    return leaderboard_of(ranking, [metric_column(ranking, key) for key in ranking.metrics])
+    columns = [metric_column(ranking, key) for key in ranking.metrics]
+    return leaderboard_of(ranking, [*columns, rank_column(ranking), pairs_column(ranking)])
 
 
 def leaderboard_of(ranking: Ranking, columns: Sequence[MethodColumn]) -> Table:
-    """The leaderboard with these `columns` between the names and the mean rank."""
-    counts = {name: Cell(str(n), n) for name, n in ranking.pair_counts.items()}
-    run = ranking.run
-    zero = any(metric.direction == "zero" for metric in run.metrics.values())
     return method_table(
         [ranking],
-        [*columns, rank_column(ranking), (Column("Pairs", numeric=True), counts)],
-        title=f"Mean scores on {run.dataset}",
-        legend=LEGEND + " →0: a mean nearer zero is better." * zero,
-        notes=all_notes(ranking),
+        columns,
+        title=f"Mean scores on {ranking.title}",
+        legend=scores_legend(ranking),
+        notes=scores_notes(ranking),
+        comments=background(ranking),
+        label="tab:leaderboard",
     )
 
 
@@ -48,31 +50,43 @@ def method_table(
     title: str,
     legend: str = "",
     notes: Iterable[str] = (),
+    comments: Iterable[str] = (),
     only: Sequence[str] | None = None,
+    label: str = "",
 ) -> Table:
     """One row for each method (or `only` those, in that order), in blocks, over the signature."""
-    ranked = [name for ranking in rankings for name in ranking.ranked]
-    incomplete = [name for r in rankings for name in r.incomplete if name not in ranked]
-    controls = [name for ranking in rankings for name in ranking.controls]
-    parts = {"": ranked, "Incomplete": incomplete, "Controls": controls}
     names: list[str] = []
     blocks = {}
-    for heading, part in (parts if only is None else {"": list(only)}).items():
+    for heading, part in (_blocks(rankings) if only is None else {"": list(only)}).items():
         if heading and part:
             blocks[len(names)] = heading
         names += dict.fromkeys(part)
     rows = [
-        [_name_cell(name, rankings), *(cells.get(name, Cell("")) for _, cells in columns)]
+        [name_cell(name, rankings), *(cells.get(name, Cell("")) for _, cells in columns)]
         for name in names
     ]
-    heads = [Column("Method"), *(column for column, _ in columns)]
+    gaps = [
+        f"{ranking.title}: {gap}" if len(rankings) > 1 else gap
+        for ranking in rankings
+        for name in names
+        for gap in ranking.gaps.get(name, ())
+    ]
     return Table(
-        heads, rows, notes, title=title, legend=legend, facts=facts(*rankings), blocks=blocks
+        [Column("Method"), *(column for column, _ in columns)],
+        rows,
+        notes,
+        title=title,
+        legend=legend,
+        facts=facts(*rankings),
+        blocks=blocks,
+        highlighted=[index for index, name in enumerate(names) if name == rankings[0].ours],
+        comments=[*gaps, *comments],
+        label=label,
     )
 
 
 def facts(*rankings: Ranking) -> dict[str, str]:
-    """The pair count, data fingerprint and signature that stand under every table."""
+    """The pair count, data fingerprint and signature that go with every table."""
 
     def told(fact: Mapping[str, str]) -> str:
         if len(set(fact.values())) > 1:
@@ -86,24 +100,63 @@ def facts(*rankings: Ranking) -> dict[str, str]:
     }
 
 
-def all_notes(ranking: Ranking) -> list[str]:
-    """What a reader of the means must know: controls that win, gaps, the run's notes, credit."""
+def scores_legend(*rankings: Ranking) -> str:
+    """How to read the arrows and, if it is shown, the mean rank."""
+    zero = any(it.direction == "zero" for r in rankings for it in r.run.metrics.values())
+    ranks = " Mean rank is over the metrics; equal as printed is a tie."
+    if any(name not in r.mean_rank for r in rankings for name in r.reported):
+        ranks += " A reported row that lacks a metric has none."
+    return (
+        "↑ higher is better, ↓ lower."
+        + ranks * rankings[0].presentation.mean_rank
+        + " →0: a mean nearer zero is better." * zero
+    )
+
+
+def scores_notes(ranking: Ranking) -> list[str]:
+    """What a reader must know of every row's means."""
+    run, notes = ranking.run, list(ranking.caveats)
+    if ranking.reported and (run.options.get("limit") or len(ranking.pairs) < len(run.pairs)):
+        notes.append(
+            f"The rows that were run are over {len(ranking.pairs)} pairs, which may be fewer "
+            "than those of the reported rows."
+        )
+    return notes
+
+
+def background(ranking: Ranking) -> list[str]:
+    """What else bears on the means: controls that win, the run's notes, and whose data it is."""
     run = ranking.run
     beaten = defaultdict(list)
-    for key, metric in run.metrics.items():
+    for key in run.metrics:
         if winners := ranking.winning_controls(key):
-            beaten[", ".join(winners)].append(metric.label)
+            beaten[", ".join(map(ranking.label, winners))].append(ranking.metric_label(key))
     wins = "; ".join(f"{', '.join(labels)} ({names})" for names, labels in beaten.items())
     warning = wins and f"A lead proves little where a control beats every method: {wins}."
+    notes = list(filter(None, map(_without_advice, run.notes)))
+    notes = [note for note in notes if "our own extension" not in note]  # It has a footnote.
+    if (more := len(notes) - _RUN_NOTES_SHOWN) > 1:
+        notes[_RUN_NOTES_SHOWN:] = [f"There are {more} more notes in run.json."]
     credit = run.credit and f"Data: {run.credit}"
-    return [note for note in (warning, *ranking.notes, *run.notes, credit) if note]
+    return [note for note in (warning, *notes, credit) if note]
 
 
 def metric_column(ranking: Ranking, key: str, rivals: Sequence[str] | None = None) -> MethodColumn:
-    """The means of a metric, with best and second marked among `rivals` (the ranked methods)."""
+    """The means of a metric, with best and second marked among `rivals` (all that take a rank)."""
+    rivals = [*ranking.ranked, *ranking.reported] if rivals is None else rivals
     merits = ranking.merits[key][ranking.comparable(key, rivals)]
-    cells = _marked(ranking.means[key].to_dict(), ranking.digits[key], merits.to_dict())
-    return Column(ranking.head(key), numeric=True), cells
+    digits, metric = ranking.digits[key], ranking.run.metrics[key]
+    cells = _marked(ranking.means[key].to_dict(), digits, merits.to_dict())
+    for name, row in ranking.reported.items():
+        # Further zeros would claim digits that the paper does not give.
+        text = number_text(row.means[key], min(digits, row.digits[key])) if key in row.means else ""
+        cells[name] = replace(cells[name], text=text)
+    for name, deviation in ranking.repeat_deviations(key).items():
+        if math.isfinite(deviation) and math.isfinite(ranking.means[key][name]):
+            detail, parts = f"± {number_text(deviation, digits)}", (("sd of runs", deviation),)
+            cells[name] = replace(cells[name], detail=detail, parts=parts)
+    stored_head = f"{metric.label} {ARROWS[metric.direction]}"
+    return Column(ranking.head(key), numeric=True, key=stored_head), cells
 
 
 def rank_column(ranking: Ranking) -> MethodColumn:
@@ -112,8 +165,44 @@ def rank_column(ranking: Ranking) -> MethodColumn:
     return Column("Mean rank", numeric=True), _marked(ranks, 2, merits)
 
 
+def pairs_column(ranking: Ranking) -> MethodColumn:
+    counts = {name: Cell(str(count), count) for name, count in ranking.pair_counts.items()}
+    return Column("Pairs", numeric=True), counts
+
+
+def name_cell(name: str, rankings: Sequence[Ranking]) -> Cell:
+    """A row's name, with a footnote for whatever a reader must know of it."""
+    said = {r.title: row_remarks(r, name) for r in rankings if name in r.means.index}
+    remarks = [
+        remark if all(remark in others for others in said.values()) else f"On {dataset}: {remark}"
+        for dataset, own in said.items()
+        for remark in own
+    ]
+    shown = rankings[0].presentation
+    return Cell(
+        rankings[0].label(name),
+        remarks=tuple(dict.fromkeys(remarks)),
+        key=name,
+        latex=shown.latex.get(name, ""),
+        cite="" if name in shown.latex else shown.cites.get(name, ""),
+    )
+
+
+def row_remarks(ranking: Ranking, name: str) -> list[str]:
+    """What must be said wherever a row's scores show."""
+    if row := ranking.reported.get(name):
+        return [f"As reported in {row.source.rstrip('.')}." if row.source else "As reported."]
+    remarks = remarks_on(ranking.run.methods[name])
+    if name in ranking.repeats:
+        count = len(ranking.repeats[name])
+        remarks.append(f"Mean of {count} runs." if count > 1 else "A single run.")
+    if name in ranking.incomplete:
+        count, total = ranking.pair_counts[name], len(ranking.pairs)
+        remarks.append(f"Incomplete: it has results for {count} of {total} pairs, and no rank.")
+    return remarks
+
+
 def remarks_on(method: MethodInfo) -> list[str]:
-    """What must be said wherever a method's scores show. A colon ends the gist of each."""
     remarks = [text for flag, text in _FLAGS.items() if getattr(method, flag)]
     if note := method.note.rstrip("."):
         remarks.append(f"{note[0].upper()}{note[1:]}.")
@@ -131,6 +220,21 @@ def number_text(value: float, digits: int, sign: str = "") -> str:
     return f"{value:{sign}z.{digits}f}".replace("inf", "∞")
 
 
+def _without_advice(note: str) -> str:
+    """A clause that names an option is for the user, who saw it as a warning."""
+    clauses = [it for it in re.split(r"(?<=[.;]) ", note) if not re.search(r"(^| )--[a-z]", it)]
+    return re.sub(";$", ".", " ".join(clauses))
+
+
+def _blocks(rankings: Sequence[Ranking]) -> dict[str, list[str]]:
+    rows = [name for ranking in rankings for name in ranking.rows]
+    controls = [name for ranking in rankings for name in ranking.controls]
+    if order := rankings[0].presentation.order:
+        return {"": sorted(rows, key=order.index), "Controls": controls}
+    whole = [name for r in rankings for name in r.rows if name not in r.incomplete]
+    return {"": whole, "Incomplete": [n for n in rows if n not in whole], "Controls": controls}
+
+
 def _marked(
     values: Mapping[str, float], digits: int, merits: Mapping[str, float]
 ) -> dict[str, Cell]:
@@ -140,14 +244,3 @@ def _marked(
         name: Cell(number_text(value, digits), value, marks.get(merits.get(name)))
         for name, value in values.items()
     }
-
-
-def _name_cell(name: str, rankings: Sequence[Ranking]) -> Cell:
-    runs = [ranking.run for ranking in rankings if name in ranking.run.methods]
-    said = {run.dataset: remarks_on(run.methods[name]) for run in runs}
-    remarks = [
-        remark if all(remark in others for others in said.values()) else f"On {dataset}: {remark}"
-        for dataset, own in said.items()
-        for remark in own
-    ]
-    return Cell(name, remarks=tuple(dict.fromkeys(remarks)))

@@ -5,19 +5,31 @@ Every table, test and figure starts from here, so all of them leave out the same
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from fusionmetrics._support.names import name_list, pair_list
+from fusionmetrics import catalogue
+from fusionmetrics._support.names import pair_list
+from fusionmetrics.benchmark.presentation import Presentation
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.catalogue import ARROWS
 from fusionmetrics.errors import InputError
 
+EXTENDED = "the form for more than two sources is fusionmetrics' own extension."
 _REASONS_SHOWN = 3
+_FURTHER_DECIMALS = 3  # that may be added to tell two rows apart
+
+
+class ReportedRow(NamedTuple):
+    """Means that are quoted from a paper, and the decimals that each was printed with."""
+
+    means: Mapping[str, float]
+    digits: Mapping[str, int]
+    source: str = ""
 
 
 class Ranking:
@@ -25,21 +37,26 @@ class Ranking:
 
     A method that lacks a result which the others have is `incomplete`, and takes no rank. With
     `common_pairs`, or when no method is complete, all are compared on the pairs that they share.
-    Ranks compare the means as printed, with `digits` decimals.
+    Ranks compare the means as printed. `digits` sets the decimals of a metric; for the others
+    there are as many as tell the rows apart.
 
-    Two arguments serve a report: the `seed` of its bootstrap, and `all_methods`, those of all
-    its datasets, among which each method keeps one colour.
+    The other arguments serve a report: the `seed` of its bootstrap; `all_methods`, those of all
+    its datasets, among which each method keeps one colour; the `reported` rows, which are ranked
+    with the rest but have no per-pair values; and `repeats`, which gives the scores of each run
+    behind a method that is a mean of several.
 
     Attributes:
         scores: Every score, with a row for each metric and pair and a column for each method.
         pairs: The pairs that every ranked method has a result for.
         pair_counts: How many of them each method has a result for.
-        means: Methods × metrics.
+        ranked: The methods that were run and take a rank, best first.
+        means: Methods and reported rows × metrics.
         merits: The means as printed, turned so that more is better. NaN where a mean is not over
             all the pairs that count, and so cannot be compared.
-        ranks: Ranked methods × the metrics that rank anyone. 1 is best, and ties share the mean
-            of their ranks.
-        notes: What was left out, and why.
+        ranks: Ranked and reported rows × the metrics that rank anyone. 1 is best, and ties share
+            the mean of their ranks. A reported row that lacks one of these metrics is not here.
+        caveats: What was left out of every row, and why.
+        gaps: For each method, what it lacks and why.
     """
 
     def __init__(
@@ -47,15 +64,24 @@ class Ranking:
         run: Run,
         *,
         common_pairs: bool = False,
-        digits: int | None = None,
+        digits: Mapping[str, int] | None = None,
         seed: int = 0,
         all_methods: Sequence[str] = (),
+        reported: Mapping[str, ReportedRow] | None = None,
+        repeats: Mapping[str, pd.DataFrame] | None = None,
+        presentation: Presentation | None = None,
     ) -> None:
         self.run, self.seed = run, seed
-        self.notes: list[str] = []
+        self.reported, self._repeat_scores = dict(reported or {}), dict(repeats or {})
+        self.repeats = {name: list(runs.columns) for name, runs in self._repeat_scores.items()}
+        self.presentation = shown = presentation or Presentation()
+        self.title = shown.title or run.dataset
+        self.ours, self.source_names = shown.ours, list(shown.source_names)
+        self.caveats: list[str] = []
+        self.gaps: dict[str, list[str]] = {name: [] for name in run.methods}
         self.metrics = list(run.metrics)
         self.groups = pd.Series(run.groups, dtype=object)
-        self.scores, self._has_result = _pivoted(run)
+        self.scores, self._has_result = pivoted(run)
 
         self.controls = [name for name, info in run.methods.items() if info.control]
         methods = [name for name in run.methods if name not in self.controls]
@@ -65,19 +91,31 @@ class Ranking:
         self.ranked = [name for name in methods if self.is_complete(name)]
         self.incomplete = [name for name in methods if name not in self.ranked]
         self._note_missing_results()
+        self._note_extensions()
 
         self._values = {key: self._counted_values(key) for key in self.metrics}
         self.means = self._by_metric(self._means)
-        self.digits = {
-            k: _decimals(self.means[k]) if digits is None else digits for k in self.means
-        }
+        self.digits = {key: (digits or {}).get(key, self._decimals(key)) for key in self.metrics}
         self.merits = self._by_metric(self._merits)
 
         merits = self.merits.loc[self.ranked].dropna(axis="columns", how="all")
+        quoted = self.merits.loc[list(self.reported), merits.columns].dropna()
+        merits = self.merits.loc[[*self.ranked, *quoted.index], merits.columns]
         ranks = merits.rank(ascending=False, na_option="bottom")
         self.mean_rank = ranks.mean(axis="columns").astype(float).sort_values(kind="stable")
-        self.ranked = list(self.mean_rank.index)
-        self.ranks = ranks.loc[self.ranked]
+        self.ranked = [name for name in self.mean_rank.index if name not in self.reported]
+        self.ranks = ranks.loc[self.mean_rank.index]
+
+    @property
+    def rows(self) -> list[str]:
+        """The methods and the reported rows, in the order of the tables."""
+        names = dict.fromkeys([*self.mean_rank.index, *self.reported, *self.incomplete])
+        return [name for name in self.presentation.order or names if name in names]
+
+    @property
+    def notes(self) -> list[str]:
+        """All that was left out, and why."""
+        return [*self.caveats, *(gap for gaps in self.gaps.values() for gap in gaps)]
 
     def all_values(self, key: str) -> pd.DataFrame:
         """Pairs × methods of a metric, whether the pairs count or not."""
@@ -87,16 +125,30 @@ class Ranking:
         """Pairs × methods of a metric, without the pairs that do not count for it."""
         return self._values[key]
 
+    def repeat_deviations(self, key: str) -> dict[str, float]:
+        """For each method that is a mean of several runs, the standard deviation of their means."""
+        pairs = self.values(key).index
+        with np.errstate(invalid="ignore"):  # ∞ − ∞
+            return {
+                name: scores.loc[key].loc[pairs].dropna().mean().std()
+                for name, scores in self._repeat_scores.items()
+            }
+
     def seconds(self) -> pd.Series:
         """Each timed method's median time for a pair, over the pairs that count."""
         times = self.run.times
         times = times[times["pair"].isin(self.pairs) & np.isfinite(times["seconds"])]
         return times.groupby("method")["seconds"].median().reindex(list(self.run.methods)).dropna()
 
+    def label(self, method: str) -> str:
+        return self.presentation.labels.get(method, method)
+
+    def metric_label(self, key: str) -> str:
+        return self.presentation.metric_labels.get(key, self.run.metrics[key].label)
+
     def head(self, key: str) -> str:
         """A metric's label with its arrow."""
-        metric = self.run.metrics[key]
-        return f"{metric.label} {ARROWS[metric.direction]}"
+        return f"{self.metric_label(key)} {ARROWS[self.run.metrics[key].direction]}"
 
     def merit(self, key: str, values: Any) -> Any:
         """Turn a value of a metric, or an array of them, so that more is better."""
@@ -106,7 +158,7 @@ class Ranking:
         return values if direction == "higher" else -values
 
     def is_complete(self, method: str) -> bool:
-        return 0 < self.pair_counts[method] == len(self.pairs)
+        return method in self.reported or 0 < self.pair_counts[method] == len(self.pairs)
 
     def comparable(self, key: str, methods: Iterable[str] | None = None) -> list[str]:
         """Those of `methods` (by default the ranked) with a value on every pair that counts."""
@@ -116,7 +168,8 @@ class Ranking:
     def winning_controls(self, key: str) -> list[str]:
         """The controls that beat every ranked method on a metric."""
         merits = self.merits[key]
-        best = max((merits[name] for name in self.comparable(key)), default=math.inf)
+        rivals = self.comparable(key, [*self.ranked, *self.reported])
+        best = max((merits[name] for name in rivals), default=math.inf)
         return [name for name in self.controls if merits[name] > best]
 
     def _choose_pairs(self, common: bool) -> list[str]:
@@ -126,10 +179,10 @@ class Ranking:
         some = has_result.any(axis="columns")
         shared = some & has_result.all(axis="columns")
         if some.any() and not some.all():
-            self.notes.append(f"Left out, as no method has a result: {pair_list(_true(~some))}.")
+            self.caveats.append(f"Left out, as no method has a result: {pair_list(_true(~some))}.")
         nobody_complete = not has_result[some].all().any()
         if (common or nobody_complete) and shared.any() and (lost := _true(some & ~shared)):
-            self.notes.append(
+            self.caveats.append(
                 f"Left out of every row, as some method has no result: {pair_list(lost)}."
             )
             return _true(shared)
@@ -140,19 +193,22 @@ class Ranking:
         for failure in self.run.failures:
             failed[failure.method][failure.reason.rstrip(". \n")].append(failure.pair)
         for name, has_result in self._has_result.items():
-            reasons = list(failed[name].items())
+            reasons, gaps, label = list(failed[name].items()), self.gaps[name], self.label(name)
             for reason, pairs in reasons[:_REASONS_SHOWN]:
-                self.notes.append(f"{name} failed on {pair_list(pairs)}: {reason}.")
+                gaps.append(f"{label} failed on {pair_list(pairs)}: {reason}.")
             if others := [pair for _, pairs in reasons[_REASONS_SHOWN:] for pair in pairs]:
-                self.notes.append(f"{name} failed for other reasons on {pair_list(others)}.")
+                gaps.append(f"{label} failed for other reasons on {pair_list(others)}.")
             explained = {pair for _, pairs in reasons for pair in pairs}
             if missing := [pair for pair in _true(~has_result) if pair not in explained]:
-                self.notes.append(f"{name} has no result for {pair_list(missing)}.")
-        if self.pair_counts[self.incomplete].any():
-            self.notes.append(
-                "An incomplete row holds means over its own pairs, so it takes no rank. To rank it "
-                "on the pairs that all methods have, use fusionmetrics report --common-pairs."
-            )
+                gaps.append(f"{label} has no result for {pair_list(missing)}.")
+
+    def _note_extensions(self) -> None:
+        if "sources" not in self.run.signed:  # Only the signature of stacks has this part.
+            return
+        declared = (c for found in catalogue.metrics().values() for c in found.conventions.values())
+        extended = {convention.key for convention in declared if convention.stacks == "extension"}
+        if labels := [self.metric_label(key) for key in self.metrics if key in extended]:
+            self.caveats.append(f"{', '.join(labels)}: {EXTENDED}")
 
     def _counted_values(self, key: str) -> pd.DataFrame:
         """A pair on which a ranked method's value is undefined counts for no method."""
@@ -165,9 +221,12 @@ class Ranking:
         dropped, culprits = undefined.any(axis="columns"), _true(undefined.any())
         if not culprits or dropped.all():
             return values
-        who = "" if len(culprits) == len(judges) > 1 else f" for {name_list(culprits)}"
-        self.notes.append(
-            f"{self.run.metrics[key].label} is undefined{who} on {pair_list(_true(dropped))}; "
+        label = self.metric_label(key)
+        for name in culprits if len(culprits) < len(judges) else ():
+            where = pair_list(_true(undefined[name]))
+            self.gaps[name].append(f"{label} is undefined for {self.label(name)} on {where}.")
+        self.caveats.append(
+            f"{label} is undefined on {pair_list(_true(dropped))}; "
             f"every row holds its mean over the other {(~dropped).sum()}."
         )
         return values[~dropped]
@@ -179,31 +238,44 @@ class Ranking:
     def _means(self, key: str) -> pd.Series:
         values = self.values(key)
         with np.errstate(invalid="ignore"):  # ∞ − ∞
-            return values.mean().mask(self._undefined(values).any())
+            means = values.mean().mask(self._undefined(values).any())
+        quoted = {name: row.means.get(key, math.nan) for name, row in self.reported.items()}
+        return pd.Series(means.to_dict() | quoted, dtype=float)
+
+    def _decimals(self, key: str) -> int:
+        """Those that are usual or that the reported rows have, and more if that parts two rows."""
+        means = self.means[key][np.isfinite(self.means[key])]
+        quoted = [row.digits[key] for row in self.reported.values() if key in row.digits]
+        usual = _usual_decimals(means.abs().median(), self.ours is not None)
+        fewest = max(quoted, default=usual)
+        own = [mean for name, mean in means.items() if name in self.ranked]
+        choices = range(fewest, max(fewest, usual) + _FURTHER_DECIMALS + 1)
+        return max(choices, key=lambda digits: len({round(mean, digits) for mean in own}))
 
     def _merits(self, key: str) -> pd.Series:
         has_result = self._has_result.reindex(self.values(key).index)
-        means, label = self.means[key], self.run.metrics[key].label
+        means, label = self.means[key], self.metric_label(key)
         # Python's round agrees with printing; that of pandas does not always.
         printed = means.map(partial(round, ndigits=self.digits[key]))
-        merits = self.merit(key, printed).where(has_result.all())
-        undefined = _true(means.isna() & has_result.any())
+        merits = self.merit(key, printed).mask(means.index.isin(_true(~has_result.all())))
+        undefined = [name for name in _true(has_result.any()) if math.isnan(means[name])]
         if undefined and means.isna().all():
-            self.notes.append(f"{label} is undefined (NaN) on these pairs, and ranks nobody.")
-        elif undefined:
-            last = set(undefined) & set(self.ranked) and merits[self.ranked].notna().any()
-            self.notes.append(
-                f"{label} is undefined (NaN) for {name_list(undefined)} on some or all pairs, "
+            self.caveats.append(f"{label} is undefined (NaN) on these pairs, and ranks nobody.")
+            return merits
+        for name in undefined:
+            last = name in self.ranked and merits[self.ranked].notna().any()
+            self.gaps[name].append(
+                f"{label} is undefined (NaN) for {self.label(name)} on some or all pairs, "
                 f"so there is no mean.{' That ranks last.' if last else ''}"
             )
         return merits
 
     def _by_metric(self, column: Callable[[str], pd.Series]) -> pd.DataFrame:
         columns = {key: column(key) for key in self.metrics}
-        return pd.DataFrame(columns, list(self.run.methods), dtype=float)
+        return pd.DataFrame(columns, [*self.run.methods, *self.reported], dtype=float)
 
 
-def _pivoted(run: Run) -> tuple[pd.DataFrame, pd.DataFrame]:
+def pivoted(run: Run) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores as (metric, pair) × methods, and as pairs × methods whether there are any."""
     scores = run.scores.set_index(["metric", "pair", "method"])["value"]
     try:
@@ -225,7 +297,8 @@ def _true(flags: pd.Series) -> list[str]:
     return flags.index[flags.to_numpy(bool)].tolist()
 
 
-def _decimals(means: pd.Series) -> int:
-    """Four, as the field prints them; two from 100 up."""
-    sizes = means[np.isfinite(means)].abs()
-    return 2 if len(sizes) and sizes.median() >= 100 else 4
+def _usual_decimals(size: float, for_a_paper: bool) -> int:
+    """Four, as the field prints them, and two from 100 up. A paper has room for four figures."""
+    if for_a_paper:
+        return 4 - sum(size >= bound for bound in (1, 10, 100))
+    return 2 if size >= 100 else 4

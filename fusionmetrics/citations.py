@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 
-from fusionmetrics._support.names import fold
+from fusionmetrics._support.names import fold, spoken_list
 
 _VENUE_FIELDS = {
     "article": "journal",
@@ -95,8 +95,7 @@ def bibliography(citations: Iterable[Citation]) -> str:
 
 
 def _spoken(people: str) -> str:
-    *rest, last = (" ".join(name.split(", ")[::-1]) for name in people.split(" and "))
-    return f"{', '.join(rest)} and {last}" if rest else last
+    return spoken_list(" ".join(name.split(", ")[::-1]) for name in people.split(" and "))
 
 
 def _escaped(text: str) -> str:

@@ -5,10 +5,10 @@ from .figures.bars import bars_figure as bars_figure
 from .figures.critical_difference import critical_difference_figure as critical_difference_figure
 from .figures.curves import cumulative_figure as cumulative_figure
 from .figures.curves import per_pair_figure as per_pair_figure
-from .figures.grid import Region as Region
 from .figures.grid import comparison_figure as comparison_figure
 from .figures.quality_time import quality_time_figure as quality_time_figure
 from .figures.radar import radar_figure as radar_figure
+from .figures.regions import Region as Region
 from .figures.run_plots import draw_run_figures as draw_run_figures
 from .report import write_report as write_report
 from .selection import compare as compare

@@ -1,21 +1,15 @@
-"""Which tables and figures a report holds for one dataset."""
+"""Which tables and figures a report holds for each dataset."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from typing import Any
 
-from matplotlib.figure import Figure
-
+from fusionmetrics._support.file_names import file_names
 from fusionmetrics.benchmark.ranking import Ranking
-from fusionmetrics.reports.figures.agreement import agreement_figure
-from fusionmetrics.reports.figures.bars import bars_figure
-from fusionmetrics.reports.figures.critical_difference import critical_difference_figure
-from fusionmetrics.reports.figures.curves import cumulative_figure, per_pair_figure
-from fusionmetrics.reports.figures.files import metric_stems
-from fusionmetrics.reports.figures.grid import Region, comparison_figure
-from fusionmetrics.reports.figures.quality_time import quality_time_figure, timed_methods
-from fusionmetrics.reports.figures.radar import radar_figure, radar_metrics
-from fusionmetrics.reports.statistics.friedman import rank_test
+from fusionmetrics.reports.figures.regions import Region
+from fusionmetrics.reports.naming import find_method
+from fusionmetrics.reports.options import reading
+from fusionmetrics.reports.plots import Plot
 from fusionmetrics.reports.tables.costs import cost_table
 from fusionmetrics.reports.tables.metric_checks import agreement_table, controls_table
 from fusionmetrics.reports.tables.scores import ablation_table, failures_table, leaderboard_table
@@ -26,17 +20,15 @@ from fusionmetrics.reports.tables.significance import (
 )
 from fusionmetrics.tables import Table
 
-
-@dataclass(frozen=True)
-class Plot:
-    """A figure that is yet to be drawn."""
-
-    name: str
-    caption: str
-    draw: Callable[[], Figure]
-    metric: str | None = None
-    #: Drawn from the scores and times alone, so it is up to date while they are the same.
-    from_scores: bool = True
+#: These get files of their own only on request. The page and report.md hold them in any case.
+FURTHER_TABLES = (
+    "leaderboard-sd",
+    "leaderboard-interval",
+    "ranks",
+    "friedman",
+    "controls",
+    "agreement",
+)
 
 
 @dataclass(frozen=True)
@@ -46,16 +38,19 @@ class Section:
     ranking: Ranking
     prefix: str
     tables: dict[str, Table]
-    plots: list[Plot]
+    plots: Sequence[Plot]
+
+    def __post_init__(self) -> None:
+        for name, table in self.tables.items():
+            table.label = f"tab:{self.prefix}{name}"
 
     def figure_stem(self, plot: Plot) -> str:
         return f"figures/{self.prefix}{plot.name}"
 
-    def figure_files(self, plot: Plot) -> list[str]:
-        return [self.figure_stem(plot) + suffix for suffix in (".png", ".pdf")]
 
-
-def tables_of(ranking: Ranking, reference: str | None, ablation: Sequence[str]) -> dict[str, Table]:
+def tables_of(
+    ranking: Ranking, reference: str | None = None, ablation: Table | None = None
+) -> dict[str, Table]:
     """Every table that has something to say, by the name of its files."""
     tables = {
         "leaderboard": leaderboard_table(ranking),
@@ -63,7 +58,7 @@ def tables_of(ranking: Ranking, reference: str | None, ablation: Sequence[str]) 
         "leaderboard-interval": leaderboard_table(ranking, spread="interval"),
     }
     if ablation:
-        tables["ablation"] = ablation_table(ranking, ablation[0], ablation[1:])
+        tables["ablation"] = ablation
     tables["cost"] = cost_table(ranking)
     if len(ranking.ranked) > 1 or reference:
         tables["significance"] = significance_table(ranking, reference)
@@ -78,29 +73,57 @@ def tables_of(ranking: Ranking, reference: str | None, ablation: Sequence[str]) 
     return tables
 
 
-def plots_of(ranking: Ranking, pairs: Sequence[str], regions: Sequence[Region]) -> Iterator[Plot]:
-    """Every figure that can be drawn."""
-    # Drawn at once, so that a wrong pair or region is refused before anything is written.
-    grid = comparison_figure(ranking, pairs, regions)
-    yield Plot(
-        "comparison", "The sources and each method's result", lambda: grid, from_scores=False
-    )
-    if radar_metrics(ranking):
-        yield Plot("radar", "All metrics at once", partial(radar_figure, ranking))
-    if not rank_test(ranking, None).obstacle:
-        draw = partial(critical_difference_figure, ranking)
-        yield Plot("critical-difference", "Which gaps in rank are more than chance", draw)
-    if timed_methods(ranking):
-        yield Plot("quality-time", "Quality against time", partial(quality_time_figure, ranking))
-    if min(ranking.ranks.shape) > 1:
-        yield Plot("agreement", "How the metrics agree", partial(agreement_figure, ranking))
-    for key, stem in metric_stems(ranking.metrics).items():
-        kinds: list[tuple[str, str, Callable[..., Figure]]] = [
-            ("bars", "Means with intervals", bars_figure),
-            ("per-pair", "Pair by pair", per_pair_figure),
-            ("cumulative", "Cumulative distribution", cumulative_figure),
-        ]
-        if not rank_test(ranking, key).obstacle:
-            kinds.append(("critical-difference", "Critical difference", critical_difference_figure))
-        for kind, caption, figure in kinds if ranking.means[key].notna().any() else ():
-            yield Plot(f"{kind}-{stem}", caption, partial(figure, ranking, key), key)
+def tables_by_dataset(
+    rankings: Sequence[Ranking],
+    reference: str | None,
+    studies: Sequence[Ranking],
+    ablation: Sequence[str],
+) -> dict[Ranking, dict[str, Table]]:
+    """Each dataset takes those of the named methods that it has. `studies` hold the ablation's."""
+    with reading("ablation"):
+        named = [find_method(name, *(study.run for study in studies)) for name in ablation]
+    with reading("reference"):
+        reference = reference and find_method(reference, *(it.run for it in rankings))
+    tables = {}
+    for ranking, study in zip(rankings, studies, strict=True):
+        rows = [name for name in named if name in study.run.methods]
+        # A baseline that was named alone is set against every other method.
+        wanted = named and rows[:1] == named[:1] and (len(rows) > 1 or len(named) == 1)
+        changes = ablation_table(study, rows[0], rows[1:]) if wanted else None
+        own = reference if reference in ranking.run.methods else None
+        tables[ranking] = tables_of(ranking, own, changes)
+    return tables
+
+
+def plots_by_dataset(
+    rankings: Sequence[Ranking],
+    every: bool,
+    pairs: Sequence[str],
+    regions: Sequence[Region],
+    **grid_options: Any,
+) -> dict[Ranking, list[Plot]]:
+    """The figures that papers print, or `every` one. Each dataset takes the pairs that it has."""
+    # A report of tables alone must not wait for Matplotlib.
+    from fusionmetrics.reports.figures.choosing import further_plots, usual_plots
+
+    all_pairs = {pair for ranking in rankings for pair in ranking.run.pairs}
+    plots = {}
+    for ranking in rankings:
+        # A name that no dataset has stays, to be refused with a suggestion.
+        elsewhere = all_pairs - ranking.run.pairs.keys()
+        grid_options["pairs"] = [pair for pair in pairs if pair not in elsewhere]
+        grid_options["regions"] = [region for region in regions if region.pair not in elsewhere]
+        plots[ranking] = list(usual_plots(ranking, **grid_options))
+        plots[ranking] += further_plots(ranking) if every else ()
+    return plots
+
+
+def sections_of(
+    tables: Mapping[Ranking, dict[str, Table]], plots: Mapping[Ranking, list[Plot]]
+) -> list[Section]:
+    """Of several datasets, each has a folder of its own."""
+    folders = file_names([ranking.run.dataset for ranking in tables])
+    return [
+        Section(it, f"{folders[it.run.dataset]}/" * (len(tables) > 1), own, plots.get(it, []))
+        for it, own in tables.items()
+    ]

@@ -20,9 +20,14 @@ def example_pairs(ranking: Ranking) -> list[str]:
     return list(dict.fromkeys(pairs[len(pairs) * i // _EXAMPLES] for i in range(_EXAMPLES)))
 
 
-def source_picture(run: Run, pair: str, role: Literal["a", "b"]) -> np.ndarray | None:
+def source_picture(run: Run, pair: str, role: str) -> np.ndarray | None:
     image = run.source(pair, role)
     return None if image is None else _eight_bits(image)
+
+
+def source_pictures(run: Run, pair: str) -> list[np.ndarray]:
+    """All of them, or none."""
+    return [_eight_bits(image) for image in run.sources(pair)]
 
 
 def fused_picture(run: Run, method: str, pair: str) -> np.ndarray | None:

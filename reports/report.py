@@ -2,146 +2,143 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from fusionmetrics._support.file_names import file_names
 from fusionmetrics._support.names import name_list
-from fusionmetrics._support.progress import progress
 from fusionmetrics._support.written_files import WrittenFiles, writing_into
 from fusionmetrics.benchmark.ranking import Ranking
+from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.reports.bibliography import report_bibliography
-from fusionmetrics.reports.contents import Section, plots_of, tables_of
-from fusionmetrics.reports.figures.canvas import DPI
-from fusionmetrics.reports.figures.files import drawn_from, figure_bytes
-from fusionmetrics.reports.figures.grid import Regions, as_regions
+from fusionmetrics.reports.contents import plots_by_dataset, sections_of, tables_by_dataset
+from fusionmetrics.reports.documents import documents
+from fusionmetrics.reports.figures.files import DPI
+from fusionmetrics.reports.figures.regions import Regions, as_regions
+from fusionmetrics.reports.figures.saving import draw_figures, figure_paths
+from fusionmetrics.reports.options import as_list, one_of, reading
 from fusionmetrics.reports.page.gallery import Gallery
 from fusionmetrics.reports.page.html import page_html
-from fusionmetrics.reports.selection import Runs, as_list, compare_datasets
-from fusionmetrics.reports.tables.scores import datasets_table
-from fusionmetrics.tables import Table
+from fusionmetrics.reports.selection import Runs, as_given, compare_datasets, opened
+from fusionmetrics.reports.tables.scores import LAYOUTS, datasets_table
 
 PAGE = "report.html"
+PARTS = ("tables", "figures", "page")
 
 _DPI_RANGE = range(50, 1201)
-_LATEX_START = rb"""\documentclass{article}
-\usepackage[a4paper,margin=15mm]{geometry}
-\usepackage{booktabs,graphicx}
-\pagestyle{empty}
-\begin{document}
-"""
 
 
 def write_report(
     runs: Runs,
     out: str | os.PathLike[str] | None = None,
     *,
+    only: Sequence[str] | None = None,
+    everything: bool = False,
     reference: str | None = None,
     ablation: Sequence[str] | None = None,
+    layout: str = "side",
     pairs: Sequence[str] | None = None,
     regions: Regions = (),
+    insets: str = "below",
+    colours: Sequence[str] | None = None,
     dpi: int = DPI,
     force: bool = False,
+    then: Callable[[Ranking], object] | None = None,
     **choices: Any,
 ) -> Path:
-    """Write every table and figure, the BibTeX and the web page; return the page's path.
+    """Write the tables, figures, BibTeX and web page; return the page's path.
 
-    `out` is by default the first run's folder. The others are tested against `reference`.
-    `ablation` names a baseline and then its variants. `pairs` and `regions` are those of
+    `out` is by default the first folder given. `only` names some of "tables", "figures" and
+    "page"; without the page, the folder is returned. `everything` adds the tables and figures
+    that papers seldom print. The others are tested against `reference`. `ablation` names a
+    baseline and then its variants, which need not be among the `methods` of the other tables.
+
+    `layout` is that of `datasets_table`. `pairs`, `regions`, `insets` and `colours` are those of
     `comparison_figure`, `dpi` is that of the PNGs, and `choices` are those of `compare_datasets`.
+    At the end, `then` is called with the ranking of each dataset.
 
     If a file that would be replaced has been edited, or is not ours, nothing is written unless
     `force` is true.
     """
+    parts = [one_of(part, PARTS, "only") for part in as_list(only)] or PARTS
+    one_of(layout, LAYOUTS, "layout")
     if dpi not in _DPI_RANGE:
         raise InputError(
             f"Cannot draw at {dpi} dpi. Choose from {_DPI_RANGE[0]} to {_DPI_RANGE[-1]}."
         )
-    rankings = compare_datasets(runs, **choices)
-    folder = rankings[0].run.folder if out is None else Path(out).expanduser().absolute()
+    given = as_given(runs)
+    stored = opened(given)
+    rankings = compare_datasets(stored, **choices)
+    folder = _folder(given[0] if out is None else out)
+    _warn_of_gaps(rankings, shows_images=parts != ["tables"])
+
+    studies = rankings
+    if ablation and choices.get("methods"):
+        wider = [*as_list(choices["methods"]), *as_list(ablation)]
+        with reading("ablation"):
+            studies = compare_datasets(stored, **choices | {"methods": wider})
+    tables = tables_by_dataset(rankings, reference, studies, as_list(ablation))
+    plots = {}
+    if "figures" in parts or "page" in parts:
+        grid = {"insets": insets, "colours": colours}
+        plots = plots_by_dataset(rankings, everything, as_list(pairs), as_regions(regions), **grid)
+    sections = sections_of(tables, plots)
+    overview = datasets_table(rankings, layout=layout) if len(rankings) > 1 else None
+    quoted = (name for ranking in rankings for name in ranking.reported)
+    bibliography = report_bibliography([ranking.run for ranking in studies], quoted)
+
+    texts = documents(sections, overview, bibliography, everything) if "tables" in parts else {}
+    galleries = [Gallery(ranking.run, folder) for ranking in rankings] if "page" in parts else []
+    paths = [*texts, *(figure_paths(sections) if "figures" in parts else ())]
+    paths += [PAGE, *(name for each in galleries for name in each.files)] * ("page" in parts)
+    with writing_into(folder, "report", force) as files:
+        files.check_replaceable(paths)
+        _remove_all_but(files, paths, parts)
+        for name, content in texts.items():
+            files.write(name, content)
+        figures = draw_figures(sections, dpi, files if "figures" in parts else None)
+        if "page" in parts:
+            for gallery in galleries:
+                gallery.write(files)
+            page = page_html(folder, sections, galleries, overview, figures)
+            files.write(PAGE, page.encode(errors="backslashreplace"))
+    if then:
+        for ranking in rankings:
+            then(ranking)
+    return folder / PAGE if "page" in parts else folder
+
+
+def _folder(given: "Run | Ranking | str | os.PathLike[str]") -> Path:
+    if isinstance(given, Run | Ranking):
+        return (given if isinstance(given, Run) else given.run).folder
+    folder = Path(given).expanduser().absolute()
     if folder.is_file():
         raise InputError(
             f"Cannot write the report into {folder}, which is a file. Give --out a folder."
         )
-    sections = _sections(rankings, reference, as_list(ablation), as_list(pairs), regions)
-    overview = datasets_table(rankings) if len(rankings) > 1 else None
-    documents = _documents(sections, overview)
-    for run in (ranking.run for ranking in rankings):
-        if run.source(next(iter(run.pairs)), "a") is None:
-            moved = f"The sources of {run.dataset} have moved or changed, so the report lacks them."
-            warnings.warn(moved, InputWarning, stacklevel=2)
-    galleries = [Gallery(ranking.run, folder) for ranking in rankings]
-    figures = [name for s in sections for plot in s.plots for name in s.figure_files(plot)]
-    paths = [PAGE, *documents, *figures, *(name for each in galleries for name in each.files)]
-
-    with writing_into(folder, "report", force) as files:
-        files.check_replaceable(paths)
-        _remove_all_but(files, paths)
-        for name, content in documents.items():
-            files.write(name, content)
-        _write_figures(files, sections, dpi)
-        for gallery in galleries:
-            gallery.write(files)
-        page = page_html(folder, sections, galleries, overview)
-        files.write(PAGE, page.encode(errors="backslashreplace"))
-    return folder / PAGE
+    return folder
 
 
-def _sections(
-    rankings: list[Ranking],
-    reference: str | None,
-    ablation: list[str],
-    pairs: list[str],
-    regions: Regions,
-) -> list[Section]:
-    """Each dataset's section, with the methods and pairs asked for that are its own."""
-    folders = file_names([ranking.run.dataset for ranking in rankings])
-    all_methods = {name for ranking in rankings for name in ranking.run.methods}
-    all_pairs = {pair for ranking in rankings for pair in ranking.run.pairs}
-    sections = []
+def _warn_of_gaps(rankings: list[Ranking], shows_images: bool) -> None:
     for ranking in rankings:
-        run = ranking.run
-        # A name that no dataset has stays, to be refused with a suggestion.
-        elsewhere = (all_methods - run.methods.keys()) | (all_pairs - run.pairs.keys())
-        rows = (
-            []
-            if elsewhere.intersection(ablation[:1])
-            else [n for n in ablation if n not in elsewhere]
-        )
-        tables = tables_of(ranking, None if reference in elsewhere else reference, rows)
-        plots = plots_of(
-            ranking,
-            [pair for pair in pairs if pair not in elsewhere],
-            [region for region in as_regions(regions) if region.pair not in elsewhere],
-        )
-        prefix = f"{folders[run.dataset]}/" if len(rankings) > 1 else ""
-        sections.append(Section(ranking, prefix, tables, list(plots)))
-    return sections
+        run, gaps = ranking.run, []
+        if shows_images and run.source(next(iter(run.pairs)), "a") is None:
+            gaps.append(
+                f"The sources of {run.dataset} have moved or changed, so the report lacks them."
+            )
+        if partial := [name for name in ranking.incomplete if ranking.pair_counts[name]]:
+            gaps.append(
+                f"Not ranked on {run.dataset}, for lack of some results: {name_list(partial)}. "
+                "To rank all methods on the pairs that they share, give --common-pairs."
+            )
+        for gap in gaps:
+            warnings.warn(gap, InputWarning, stacklevel=3)
 
 
-def _documents(sections: list[Section], overview: Table | None) -> dict[str, bytes]:
-    """Each table in each format, all of them in one document, and the BibTeX."""
-    tables = {"datasets": overview} if overview else {}
-    tables |= {s.prefix + name: table for s in sections for name, table in s.tables.items()}
-    # A list of failures may run to thousands of rows, which no printed page holds.
-    printed = [name for name in tables if not name.endswith("failures")]
-    files: dict[str, bytes] = {}
-    for name, table in tables.items():
-        files |= table.files(f"tables/{name}", "markdown", "csv", *["latex"] * (name in printed))
-    floats = b"\\clearpage\n".join(files[f"tables/{name}.tex"] for name in printed)
-    sources = report_bibliography([section.ranking.run for section in sections])
-    return files | {
-        "report.md": b"\n".join(files[f"tables/{name}.md"] for name in printed),
-        "report.tex": _LATEX_START + floats + b"\\end{document}\n",
-        "report.bib": sources.encode(errors="backslashreplace"),
-    }
-
-
-def _remove_all_but(files: WrittenFiles, wanted: list[str]) -> None:
-    """Delete what only an earlier report had, unless the user has edited it."""
-    unwanted = sorted(set(files.paths()) - set(wanted))
+def _remove_all_but(files: WrittenFiles, wanted: list[str], parts: Collection[str]) -> None:
+    """Delete what only an earlier report had in these parts, unless the user has edited it."""
+    unwanted = sorted(path for path in set(files.paths()) - set(wanted) if _part_of(path) in parts)
     for name in unwanted:
         files.remove(name)
     if kept := [name for name in unwanted if (files.folder / name).exists()]:
@@ -153,15 +150,8 @@ def _remove_all_but(files: WrittenFiles, wanted: list[str]) -> None:
         )
 
 
-def _write_figures(files: WrittenFiles, sections: list[Section], dpi: int) -> None:
-    """Draw those that are not up to date."""
-    with progress("Drawing figures", sum(len(section.plots) for section in sections)) as advance:
-        for section in sections:
-            scores = drawn_from(section.ranking, dpi)
-            for plot in section.plots:
-                names, key = section.figure_files(plot), scores if plot.from_scores else ""
-                if not all(files.is_current(name, key) for name in names):
-                    figure = plot.draw()
-                    for name in names:
-                        files.write(name, figure_bytes(figure, name, dpi), key)
-                advance()
+def _part_of(path: str) -> str:
+    folder, slash, _ = path.partition("/")
+    if slash:
+        return folder if folder in PARTS else "page"
+    return "page" if path == PAGE else "tables"

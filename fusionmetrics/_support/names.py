@@ -39,6 +39,12 @@ def name_list(names: Iterable[str]) -> str:
     return listed(names, 6)
 
 
+def spoken_list(names: Iterable[str]) -> str:
+    """All the names, as in a sentence: "A, B and C"."""
+    *rest, last = list(names) or [""]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
 def pair_list(pairs: Sequence[str]) -> str:
     return f"pair {pairs[0]}" if len(pairs) == 1 else f"{len(pairs)} pairs ({name_list(pairs)})"
 

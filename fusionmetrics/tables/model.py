@@ -15,6 +15,7 @@ from fusionmetrics.tables import formats
 Mark = Literal["best", "second"]
 
 _SYMBOLS = "†‡§¶"
+_BOLD_AND_UNDERLINED = "Best in bold, second underlined."
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Cell:
     parts: tuple[tuple[str, float], ...] = ()
     #: Footnotes. Equal remarks share a symbol.
     remarks: tuple[str, ...] = ()
+    #: What programs call it, where `text` is a name for print. CSV holds this.
+    key: str = ""
+    #: For LaTeX alone: the user's own code, in place of `text`, and a BibTeX key to cite after it.
+    latex: str = ""
+    cite: str = ""
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,8 @@ class Column:
     head: str
     group: str = ""
     numeric: bool = False
+    #: What programs call it, where the head is a name for print. CSV holds this.
+    key: str = ""
 
     @property
     def full_head(self) -> str:
@@ -48,9 +56,12 @@ class Column:
 class Table:
     """Rows under column heads. Plain strings serve as columns and as cells.
 
-    `blocks` maps the index of a row to the heading of the block that starts there. Under the
-    table stand the `legend` (how to read the marks), footnotes, `notes`, and `facts` such as the
-    signature.
+    `blocks` maps the index of a row to the heading of the block that starts there, and the rows
+    in `highlighted` stand out. Under the table stand the `legend` (how to read the marks),
+    footnotes, `notes`, `comments` (background), and `facts` such as the signature.
+
+    In LaTeX the title and legend are the caption, `label` is for `\\ref`, and the comments and
+    facts are in the source but not printed.
     """
 
     def __init__(
@@ -63,6 +74,9 @@ class Table:
         legend: str = "",
         facts: Mapping[str, str] | None = None,
         blocks: Mapping[int, str] | None = None,
+        highlighted: Iterable[int] = (),
+        comments: Iterable[str] = (),
+        label: str = "",
     ) -> None:
         self.columns = [Column(c) if isinstance(c, str) else c for c in columns]
         self.rows = [[c if isinstance(c, Cell) else Cell(str(c)) for c in row] for row in rows]
@@ -71,6 +85,9 @@ class Table:
         self.legend = legend
         self.facts = dict(facts or {})
         self.blocks = dict(blocks or {})
+        self.highlighted = set(highlighted)
+        self.comments = list(comments)
+        self.label = label
         self._symbols = footnote_symbols(r for row in self.rows for c in row for r in c.remarks)
 
     def render(self, format: str = "table") -> str:
@@ -96,12 +113,18 @@ class Table:
         """The footnote symbols of a cell."""
         return ",".join(self._symbols[remark] for remark in cell.remarks)
 
-    def sentences(self, marks: str = "Best in bold, second underlined.") -> list[str]:
-        """What stands under the table, facts aside. `marks` says how the format shows them."""
+    def how_to_read(self, marks: str = _BOLD_AND_UNDERLINED) -> str:
+        """The legend. `marks` says how the format shows the best and the second."""
         marked = any(cell.mark for row in self.rows for cell in row)
-        legend = f"{marks if marked else ''} {self.legend}".strip()
-        footnotes = [f"{symbol} {remark}" for remark, symbol in self._symbols.items()]
-        return [line for line in (legend, *footnotes, *self.notes) if line]
+        return f"{marks if marked else ''} {self.legend}".strip()
+
+    def footnotes(self) -> list[str]:
+        """What a reader must know: the cells' remarks after their symbols, then the notes."""
+        return [*(f"{symbol} {remark}" for remark, symbol in self._symbols.items()), *self.notes]
+
+    def sentences(self, marks: str = _BOLD_AND_UNDERLINED) -> list[str]:
+        """What stands under the table, facts aside."""
+        return list(filter(None, [self.how_to_read(marks), *self.footnotes(), *self.comments]))
 
     def panels(self, widths: Sequence[int], room: int) -> list[list[int]]:
         """Column indices of the parts in which a wide table is stacked; each repeats column 0.

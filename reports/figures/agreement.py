@@ -19,9 +19,9 @@ def agreement_figure(runs: Runs, *, width: float | None = None) -> Figure:
     """Kendall's τ between the metrics' rankings. Many metrics take more than a column."""
     ranking = compare(runs)
     taus = agreement(ranking)
-    if len(taus) < 2 or len(ranking.ranked) < 2:
+    if len(taus) < 2 or len(ranking.ranks) < 2:
         raise InputError("Agreement needs two metrics and two ranked methods. Add some to the run.")
-    labels = [fitted(ranking.run.metrics[key].label, 1.0) for key in taus]
+    labels = [fitted(ranking.metric_label(key), 1.0) for key in taus]
     margin = 2 * EDGE + max(map(text_width, labels))
     width = width or max(COLUMN_WIDTH, margin + EDGE + 0.115 * len(taus))
     side = min(width - margin - EDGE, 0.45 * len(taus))
@@ -49,6 +49,7 @@ def agreement_figure(runs: Runs, *, width: float | None = None) -> Figure:
         bar = canvas.figure.colorbar(mesh, key, orientation="horizontal", ticks=[-1, 0, 1])
         bar.set_label("Kendall's τ", color=FAINT, labelpad=1)
         canvas.note(
-            f"How two metrics order the {len(ranking.ranked)} methods: 1 is alike, −1 reversed."
+            f"How two metrics order the {len(ranking.ranks)} methods on {ranking.title}: "
+            "1 is alike, −1 reversed."
         )
         return canvas.finish()

@@ -35,7 +35,7 @@ def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figu
         labels = [canvas.label(name, 0.42 * width) for name in rows]
         axes = canvas.axes(
             LINE * (last + 1.4),
-            left=2 * EDGE + max(map(text_width, labels), default=0.1),
+            left=3 * EDGE + max(map(text_width, labels), default=0.1),
             right=3 * EDGE + max(map(text_width, numbers), default=0),
             xlabel=fitted(ranking.head(key), width / 2),
             ylim=(last + 0.7, -0.7),
@@ -62,10 +62,11 @@ def bars_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figu
         write = partial(axes.text, transform=axes.get_yaxis_transform(), va="center_baseline")
         for (name, y), label, number in zip(rows.items(), labels, numbers, strict=True):
             ink = FAINT if name in controls else INK
-            write(-0.02, y, label, ha="right", color=ink)
-            write(1.02, y, number, color=ink)
+            write(-0.02, y, label, ha="right", color=ink, weight=canvas.weight(name))
+            write(1.02, y, number, color=ink, weight=canvas.weight(name))
         grey = " Controls are grey." if controls else ""
-        canvas.note(f"{interval_note(ranking)}{grey} {left_out(ranking, key)}")
+        canvas.note(f"Mean {ranking.metric_label(key)} on {ranking.title}.")
+        canvas.note(f"{interval_note(ranking)}{grey} {left_out(ranking, [key])}")
         return canvas.finish()
 
 

@@ -4,11 +4,9 @@ Sizes are in inches and set by hand: that gives exact column widths, and spares 
 layout pass, which would double the time of a figure.
 """
 
-import re
-import textwrap
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from math import ceil
 from typing import Any, cast
 
@@ -18,26 +16,26 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2DBase, ScaledTranslation, Transform
 
+from fusionmetrics._support.names import spoken_list
 from fusionmetrics.benchmark.leaderboard import remarks_on
 from fusionmetrics.benchmark.ranking import Ranking
+from fusionmetrics.reports.figures.files import DPI, figure_bytes
 from fusionmetrics.reports.figures.lettering import (
     FONT_SIZE,
     families,
-    fitted,
+    fitted_apart,
     printable,
     text_width,
 )
 from fusionmetrics.reports.figures.palette import CONTROL, Style, method_styles
-from fusionmetrics.tables.model import footnote_symbols
 
 COLUMN_WIDTH = 3.5
 PAGE_WIDTH = 7.16
-DPI = 300
 EDGE = 0.05
 LINE = 0.135  # of text
 INK, FAINT, RULE = "#222222", "#666666", "#e4e4e4"
 
-_SMALL = 7.0
+_NOTEBOOK_DPI = 130
 _KEY_WIDTH = 0.37  # a legend entry's sample and gaps
 _SETTINGS: dict[Any, Any] = {
     "font.size": FONT_SIZE,
@@ -72,13 +70,18 @@ _SETTINGS: dict[Any, Any] = {
 
 
 class PaperFigure(Figure):
-    """A figure that keeps its settings when it is saved later."""
+    """A figure that keeps its settings when it is saved later, with a `caption` to go under it."""
 
     settings: dict[Any, Any]
+    caption = ""
 
     def savefig(self, *args: Any, **kwargs: Any) -> None:
         with mpl.rc_context(self.settings):
             super().savefig(*args, **kwargs)
+
+    def _repr_png_(self) -> bytes:
+        """A notebook shows this, whether pyplot has been set up or not."""
+        return figure_bytes(self, ".png", _NOTEBOOK_DPI)
 
 
 class Canvas:
@@ -88,28 +91,44 @@ class Canvas:
         self.figure = PaperFigure((width, 1), dpi=100)
         self.figure.settings = settings
         self.width = width
-        self._comparison = ranking
-        self._styles = method_styles(ranking.all_methods)
-        self._remarks = {
-            name: [re.split("[:;]", remark)[0].rstrip(".") for remark in remarks_on(info)]
-            for name, info in ranking.run.methods.items()
-        }
-        self._symbols = footnote_symbols(chain(*self._remarks.values()))
-        self._remarks_shown: set[str] = set()
+        self._ranking = ranking
+        self._styles = method_styles(ranking.all_methods, ranking.ours)
+        self._labels: dict[float, dict[str, str]] = {}
+        self._named: dict[str, str] = {}
+        self._sentences: list[str] = []
         self._depth = EDGE
         self._boxes: list[tuple[Axes, float, float, float, float]] = []
 
     def style(self, method: str) -> Style:
-        return CONTROL if method in self._comparison.controls else self._styles[method]
+        return self._styles.get(method, CONTROL)  # Controls have none.
+
+    def line(self, method: str, linewidth: float, markersize: float = 2.8) -> dict[str, Any]:
+        """The options of a method's line. Ours is thicker, and lies on top."""
+        look = self.style(method)._asdict() | {"linewidth": linewidth, "markersize": markersize}
+        if method == self._ranking.ours:
+            look |= {"linewidth": 1.8 * linewidth, "markersize": 2 * markersize, "zorder": 5}
+        return look
+
+    def weight(self, method: str) -> str:
+        """Of the font of a method's name."""
+        return "bold" if method == self._ranking.ours else "normal"
 
     def label(self, method: str, inches: float) -> str:
-        """A method's name with its footnote symbols, which `finish` explains."""
-        self._remarks_shown.update(self._remarks[method])
-        symbols = "".join(f" {self._symbols[remark]}" for remark in self._remarks[method])
-        return fitted(method, inches - text_width(symbols)) + symbols
+        """A method's name, cut to this width if need be. The caption says what must be known."""
+        ranking = self._ranking
+        if inches not in self._labels:
+            self._labels[inches] = fitted_apart(map(ranking.label, ranking.run.methods), inches)
+        self._named[method] = self._labels[inches][ranking.label(method)]
+        return self._named[method]
 
-    def axes(
+    def axes(self, height: float, **options: Any) -> Axes:
+        """Axes of this height. `options` are those of `row`."""
+        return self.row(1, 1, height, **options)[0]
+
+    def row(
         self,
+        count: int,
+        columns: int,
         height: float,
         *,
         left: float = 0.55,
@@ -117,13 +136,17 @@ class Canvas:
         above: float = 0.04,
         below: float = 0.37,
         **options: Any,
-    ) -> Axes:
-        """Axes of this height, with these margins for their labels."""
-        axes = self.figure.add_axes((0, 0, 1, 1), **options)
+    ) -> list[Axes]:
+        """Axes in the first `count` of so many columns, each with these margins for its labels."""
         self._depth += above + height
-        self._boxes.append((axes, left, self._depth, self.width - left - right, height))
+        pitch = self.width / columns
+        row = [self.figure.add_axes((0, 0, 1, 1), **options) for _ in range(count)]
+        for column, axes in enumerate(row):
+            self._boxes.append(
+                (axes, column * pitch + left, self._depth, pitch - left - right, height)
+            )
         self._depth += below
-        return axes
+        return row
 
     def legend(self, handles: Mapping[str, Artist]) -> None:
         """Method names under the plot, in as many columns as fit."""
@@ -147,29 +170,18 @@ class Canvas:
             handletextpad=0.4,
             columnspacing=0.9,
         )
-        for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set_text(label)
-        for sample in legend.get_lines():
-            sample.set_markersize(3.6)
+        entries = zip(handles, labels, legend.get_texts(), legend.get_lines(), strict=True)
+        for name, label, text, sample in entries:
+            text.set(text=label, weight=self.weight(name))
+            sample.set_markersize(self.line(name, 1, 3.6)["markersize"])
         self._depth += rows * LINE + 0.03
 
     def note(self, text: str) -> None:
-        """Small print under the figure."""
-        text = printable(text.strip())
-        if text:
-            per_line = int(0.93 * len(text) * (self.width - 2 * EDGE) / text_width(text, _SMALL))
-            for line in textwrap.wrap(text, per_line):
-                self._depth += 0.11
-                at = EDGE, 0.02 - self._depth
-                self.figure.text(
-                    *at, line, size=_SMALL, color=FAINT, transform=self._from_top_left()
-                )
+        """Add to the caption. No footnote is drawn into a figure."""
+        self._sentences += filter(None, [text.strip()])
 
     def finish(self) -> Figure:
-        shown = [remark for remark in self._symbols if remark in self._remarks_shown]
-        self.note(
-            " ".join(f"{self._symbols[remark]}\N{NO-BREAK SPACE}{remark}." for remark in shown)
-        )
+        self.figure.caption = " ".join([*self._sentences, *self._remarks()])
         height = self._depth + EDGE
         self.figure.set_size_inches(self.width, height)
         for axes, left, depth, wide, tall in self._boxes:
@@ -177,6 +189,19 @@ class Canvas:
                 (left / self.width, 1 - depth / height, wide / self.width, tall / height)
             )
         return self.figure
+
+    def _remarks(self) -> Iterator[str]:
+        """What a reader must know of the methods that the figure names."""
+        ranking, about = self._ranking, defaultdict(list)
+        for method, shown in self._named.items():
+            label = ranking.label(method)
+            if shown != printable(label):
+                yield f"“{shown}” is {label}."
+            for remark in remarks_on(ranking.run.methods[method]):
+                about[remark].append(label)
+        for remark, labels in about.items():
+            text = remark if remark[1:2].isupper() else remark[0].lower() + remark[1:]
+            yield f"{spoken_list(labels)}: {text}"
 
     def _from_top_left(self) -> Transform:
         corner = ScaledTranslation(0, 1, cast(Affine2DBase, self.figure.transFigure))
@@ -187,7 +212,12 @@ class Canvas:
 def new_canvas(ranking: Ranking, width: float = COLUMN_WIDTH) -> Iterator[Canvas]:
     """A canvas, with our settings in force while it is drawn on."""
     run = ranking.run
-    texts = [run.dataset, *run.methods, *run.groups, *(m.label for m in run.metrics.values())]
+    texts = [
+        *ranking.source_names,
+        *map(ranking.label, run.methods),
+        *map(ranking.head, run.metrics),
+    ]
+    texts += [ranking.title, *run.groups]
     fonts = families(texts)
     # Publishers ask for Type 42, but Matplotlib embeds only TrueType fonts rightly in that form.
     settings: dict[Any, Any] = _SETTINGS | {

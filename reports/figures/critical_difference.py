@@ -47,10 +47,10 @@ def critical_difference_figure(
         for place, (name, rank) in enumerate(test.mean_ranks.items()):
             row, end, out = (place, 1, -1) if place < half else (count - 1 - place, count, 1)
             y, step = first_row + LINE * row, out * EDGE * inch
-            colour, marker, _ = canvas.style(name)
-            line([rank, rank, end + step], [0, y, y], color=colour, marker=marker, markevery=[0])
-            side = "right" if out < 0 else "left"
-            axes.text(end + 1.5 * step, y, labels[place], ha=side, va="center_baseline")
+            look = canvas.line(name, 0.8, 3.5) | {"linestyle": "-"}
+            line([rank, rank, end + step], [0, y, y], markevery=[0], **look)
+            text = axes.text(end + 1.5 * step, y, labels[place], va="center_baseline")
+            text.set(ha="right" if out < 0 else "left", weight=canvas.weight(name))
         for row, span in enumerate(bars, start=1):
             line(span, [0.02 + row * _BAR_STEP] * 2, linewidth=1.8)
         line([1, 1 + test.critical_difference], [-0.24] * 2, marker="|", markeredgewidth=0.8)
@@ -58,7 +58,8 @@ def critical_difference_figure(
         title = fitted(ranking.head(key), 1.1) if key else ALL_METRICS
         axes.text(count + (right - EDGE) * inch, -0.3, title, ha="right")
         canvas.note(
-            f"Mean rank over {test.groups} groups; 1 is best. Friedman's p: {p_text(test.p)}. "
+            f"Mean rank over {test.groups} groups of {ranking.title}; 1 is best. "
+            f"Friedman's p: {p_text(test.p)}. "
             f"A bar joins methods that Nemenyi's test cannot tell apart at {ALPHA}."
         )
         return canvas.finish()

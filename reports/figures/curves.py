@@ -1,96 +1,139 @@
-"""A metric's values on every pair: in the pairs' order, and sorted."""
+"""The metrics' values on every pair: in the pairs' order, and sorted."""
 
+from collections.abc import Mapping, Sequence
 from math import ceil
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from fusionmetrics._support.names import name_list
 from fusionmetrics.benchmark.ranking import Ranking
-from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, Canvas, new_canvas
-from fusionmetrics.reports.figures.lettering import fitted, printable, text_width
+from fusionmetrics.errors import InputError
+from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, PAGE_WIDTH, Canvas, new_canvas
+from fusionmetrics.reports.figures.lettering import fitted
 from fusionmetrics.reports.selection import Runs, compare, find_metric
 
-_HEIGHT = 1.85
-_MARKERS_PER_LINE = 30
-_TICK_SPACING = 0.12
+_HEIGHT = 1.85  # of a plot by itself
+_NARROWEST = 1.4  # of a plot among others, with its labels
+_MARKERS_PER_INCH = 9
 # Across more pairs than this, lines would hide each other.
 _LINES_UP_TO = 60
-_POINTS: dict[str, Any] = {"linestyle": "none", "markevery": None, "markersize": 1.6}
 
 
-def per_pair_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
-    """One line for each method across the pairs, or points if they are many."""
+def per_pair_figure(runs: Runs, metric: str | None = None, *, width: float | None = None) -> Figure:
+    """One line for each method across the pairs, or points if they are many.
+
+    Without a `metric`, all metrics stand in one panel, with one legend.
+    """
     ranking = compare(runs)
-    key = find_metric(metric, ranking.run)
-    methods = [*ranking.ranked, *ranking.incomplete] or ranking.controls
-    values = ranking.all_values(key)[methods]
-    with new_canvas(ranking, width) as canvas:
-        positions, labels, upright = _pair_ticks(list(values.index), width - 0.65)
-        below = 0.37 if upright else 0.27 + max(map(text_width, labels))
-        axes = canvas.axes(_HEIGHT, below=below)
-        axes.set_xticks(positions, labels, rotation=0 if upright else 90)
-        axes.set(xlim=(-0.5, max(len(values), 1) - 0.5), xlabel="Pair")
-        look = _POINTS if len(values) > _LINES_UP_TO else {}
-        _draw(canvas, axes, ranking, key, values.reset_index(drop=True), **look)
+    methods = [name for name in ranking.rows if name in ranking.run.methods] or ranking.controls
+    numbers = pd.RangeIndex(1, len(ranking.run.pairs) + 1)
+    keys = _keys(ranking, metric)
+    curves = {key: ranking.all_values(key)[methods].set_axis(numbers) for key in keys}
+    with new_canvas(ranking, width or _usual_width(keys)) as canvas:
+        canvas.note(f"{_subject(ranking, keys)} on each pair of {ranking.title}.")
+        canvas.note("The pairs are numbered in the order of their names.")
+        for axes in _draw(canvas, ranking, curves, "Pair", len(numbers) > _LINES_UP_TO):
+            axes.set_xlim(0.5, len(numbers) + 0.5)
+            axes.xaxis.set_major_locator(
+                MaxNLocator(5, integer=True, min_n_ticks=1, steps=[1, 2, 5])
+            )
         return canvas.finish()
 
 
-def cumulative_figure(runs: Runs, metric: str, *, width: float = COLUMN_WIDTH) -> Figure:
-    """The field's curves: at (x, y), a share x of the pairs score y or less."""
+def cumulative_figure(
+    runs: Runs, metric: str | None = None, *, width: float | None = None
+) -> Figure:
+    """The field's curves: at (x, y), a share x of the pairs score y or less.
+
+    Without a `metric`, all metrics stand in one panel, with one legend.
+    """
     ranking = compare(runs)
-    key = find_metric(metric, ranking.run)
-    values = ranking.values(key)[ranking.comparable(key, ranking.ranked or ranking.controls)]
-    shares = np.arange(1, len(values) + 1) / max(len(values), 1)
-    with new_canvas(ranking, width) as canvas:
-        axes = canvas.axes(_HEIGHT, xlim=(0, 1.02), xlabel="Cumulative share of the pairs")
-        ordered = pd.DataFrame(np.sort(values.to_numpy(), axis=0), shares, values.columns)
-        _draw(canvas, axes, ranking, key, ordered)
-        canvas.note(left_out(ranking, key))
+    methods = [name for name in ranking.rows if name in ranking.ranked] or ranking.controls
+    keys, curves = _keys(ranking, metric), {}
+    for key in keys:
+        values = ranking.values(key)[ranking.comparable(key, methods)]
+        shares = np.arange(1, len(values) + 1) / max(len(values), 1)
+        curves[key] = pd.DataFrame(np.sort(values.to_numpy(), axis=0), shares, values.columns)
+    with new_canvas(ranking, width or _usual_width(keys)) as canvas:
+        canvas.note(f"{_subject(ranking, keys)} on {ranking.title}, as cumulative distributions.")
+        canvas.note("A point (x, y) means that a share x of the pairs score y or less.")
+        canvas.note(left_out(ranking, keys))
+        for axes in _draw(canvas, ranking, curves, "Share of the pairs"):
+            axes.set(xlim=(0, 1.03), xticks=[0, 0.5, 1])
         return canvas.finish()
 
 
-def left_out(ranking: Ranking, key: str) -> str:
-    """Which pairs and methods a summary of this metric lacks."""
-    methods = [*ranking.ranked, *ranking.incomplete]
-    lacking = [name for name in methods if name not in ranking.comparable(key)]
-    counted, total = len(ranking.values(key)), len(ranking.run.groups)
-    notes = [f"Over {counted} of {total} pairs."] if counted < total else []
-    notes += [f"Not shown, for lack of values: {name_list(lacking)}."] if lacking else []
-    return " ".join(notes)
+def left_out(ranking: Ranking, keys: Sequence[str]) -> str:
+    """Which pairs and methods a summary of these metrics lacks."""
+    total, notes = len(ranking.run.pairs), {}
+    for key in keys:
+        lacking = [name for name in ranking.rows if name in ranking.run.methods]
+        lacking = [ranking.label(name) for name in lacking if name not in ranking.comparable(key)]
+        counted = len(ranking.values(key))
+        note = f"Over {counted} of {total} pairs. " * (counted < total)
+        notes[key] = note + f"Not shown, for lack of values: {name_list(lacking)}." * bool(lacking)
+    if len(set(notes.values())) == 1:
+        return notes[keys[0]].strip()
+    return " ".join(f"{ranking.metric_label(k)}: {it.strip()}" for k, it in notes.items() if it)
+
+
+def _keys(ranking: Ranking, metric: str | None) -> list[str]:
+    if not ranking.metrics:
+        raise InputError(f"There is no metric to draw on {ranking.title}. Choose one of its run.")
+    return [find_metric(metric, ranking.run)] if metric else ranking.metrics
+
+
+def _subject(ranking: Ranking, keys: Sequence[str]) -> str:
+    return ranking.metric_label(keys[0]) if len(keys) == 1 else "Scores"
+
+
+def _usual_width(keys: Sequence[str]) -> float:
+    return COLUMN_WIDTH if len(keys) <= 2 else PAGE_WIDTH
 
 
 def _draw(
-    canvas: Canvas, axes: Axes, ranking: Ranking, key: str, values: pd.DataFrame, **look: Any
-) -> None:
-    step = ceil(len(values) / _MARKERS_PER_LINE) or 1
+    canvas: Canvas,
+    ranking: Ranking,
+    curves: Mapping[str, pd.DataFrame],
+    x_label: str,
+    points: bool = False,
+) -> list[Axes]:
+    """A plot for each metric, in rows that are as even as can be, over one legend."""
+    rows = ceil(len(curves) / max(1, int(canvas.width / _NARROWEST)))
+    columns = ceil(len(curves) / rows)
+    inches = canvas.width / columns
+    plots: list[Axes] = []
+    while (left := len(curves) - len(plots)) > 0:
+        margins = {
+            "left": 0.38,
+            "right": 0.08,
+            "above": 0.18,
+            "below": 0.2 + 0.15 * (left <= columns),
+        }
+        plots += canvas.row(min(left, columns), columns, min(_HEIGHT, 0.68 * inches), **margins)
     lines: dict[str, Line2D] = {}
-    for place, name in enumerate(values):
-        (lines[name],) = axes.plot(
-            values.index,
-            values[name].where(np.isfinite(values[name])),
-            **canvas.style(name)._asdict(),
-            linewidth=0.75,
-            markevery=(place % step, step),
-            zorder=3 - place / values.shape[1],  # the leaders on top
-        )
-        lines[name].set(**look)
-    axes.set_ylabel(fitted(ranking.head(key), _HEIGHT))
-    axes.locator_params("y", nbins=6)
-    axes.grid(axis="y")
-    canvas.legend(lines)
-    if infinite := [name for name in values if np.isinf(values[name]).any()]:
-        canvas.note(f"Infinite values are not drawn: {name_list(infinite)}.")
-
-
-def _pair_ticks(pairs: list[str], room: float) -> tuple[range, list[str], bool]:
-    """Where to name pairs, their names, and whether those stand upright."""
-    widest = max((text_width(printable(pair)) for pair in pairs), default=0)
-    upright = widest < 0.3
-    spacing = widest + 0.05 if upright else _TICK_SPACING
-    positions = range(0, len(pairs), ceil(len(pairs) * spacing / room) or 1)
-    return positions, [fitted(pairs[i], 0.7) for i in positions], upright
+    for axes, (key, values) in zip(plots, curves.items(), strict=True):
+        step = ceil(len(values) / (_MARKERS_PER_INCH * inches)) or 1
+        for place, name in enumerate(values):
+            look = {"markevery": (place % step, step)} | canvas.line(name, 0.7, 2.4)
+            if points:
+                look = canvas.line(name, 0.7, 1.6) | {"linestyle": "none"}
+            ys = values[name].to_numpy()
+            (lines[name],) = axes.plot(values.index, np.where(np.isfinite(ys), ys, np.nan), **look)
+        # A title at a given height spares Matplotlib the search for one.
+        axes.set_title(fitted(ranking.head(key), inches - 0.4), y=1, pad=3)
+        axes.locator_params("y", nbins=4 if columns > 1 else 6, steps=[1, 2, 5, 10])
+        axes.tick_params(labelsize=7)
+        axes.grid(axis="y")
+    for axes in plots[-columns:]:
+        axes.set_xlabel(x_label, labelpad=2)
+    canvas.legend({name: lines[name] for name in (*ranking.rows, *lines) if name in lines})
+    infinite = [n for n in lines if any(np.isinf(it.get(n, 0)).any() for it in curves.values())]
+    if infinite:
+        canvas.note(f"Infinite values are not drawn: {name_list(map(ranking.label, infinite))}.")
+    return plots

@@ -17,6 +17,8 @@ from fusionmetrics.version import VERSION
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+DPI = 300
+
 
 def metric_stems(keys: Iterable[str]) -> dict[str, str]:
     """What each metric is called in file names: `ag-central` for `ag:central`."""
@@ -43,7 +45,8 @@ def drawn_from(ranking: Ranking, dpi: int) -> str:
     run = ranking.run
     return digest(
         [VERSION, dpi, run.dataset, run.fingerprint, run.groups],
-        [(name, it.control, it.device, remarks_on(it)) for name, it in run.methods.items()],
+        [(n, it.control, it.device, it.hardware, remarks_on(it)) for n, it in run.methods.items()],
+        repr([ranking.presentation, ranking.reported, ranking.repeats]),
         [(key, astuple(metric)) for key, metric in run.metrics.items()],
         [content_digest(ranking.scores.to_numpy().tobytes()), ranking.seconds().to_dict()],
         [ranking.pairs, ranking.ranked, ranking.digits, ranking.seed, ranking.all_methods],

@@ -1,82 +1,59 @@
-"""The sources and every method's result side by side, with zoomed insets."""
+"""The sources and every method's result side by side, with enlarged regions."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from math import ceil
-from typing import cast
 
 import numpy as np
-import PIL.Image
 from matplotlib.axes import Axes
+from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from fusionmetrics._support.names import look_up
-from fusionmetrics._support.threads import thread_map
+from fusionmetrics._support.names import look_up, spoken_list
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
-from fusionmetrics.reports.figures.canvas import DPI, EDGE, FAINT, PAGE_WIDTH, RULE, new_canvas
+from fusionmetrics.reports.figures.canvas import (
+    EDGE,
+    FAINT,
+    PAGE_WIDTH,
+    RULE,
+    Canvas,
+    new_canvas,
+)
+from fusionmetrics.reports.figures.files import DPI
+from fusionmetrics.reports.figures.insets import PLACES, Frame, Tile, tile_for
 from fusionmetrics.reports.figures.lettering import fitted
-from fusionmetrics.reports.pictures import SOURCES, example_pairs, fused_picture, source_picture
+from fusionmetrics.reports.figures.regions import Region, Regions, as_regions
+from fusionmetrics.reports.figures.thumbnails import Thumbnail, Thumbnails, thumbnails_of
+from fusionmetrics.reports.options import one_of, reading
+from fusionmetrics.reports.pictures import example_pairs
 from fusionmetrics.reports.selection import Runs, as_list, compare
 
 MAX_PAIRS = 12
-MAX_REGIONS = 4
+BOX_COLOURS = ("#ff0000", "#00d000", "#2f7fff", "#ffd700")
+MAX_REGIONS = len(BOX_COLOURS)
 
 _MAX_COLUMNS = 8
 _WIDEST_PICTURE = 2.2
 _GAP = 0.035
-_CAPTION = 0.16
-_INSET = 0.46  # of a picture's width or height, whichever binds
-_BOX_COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7")
+_LABEL = 0.15
+_TALLEST = 6.5  # If no pairs are named, no more are shown than fit in this.
 
 
 @dataclass(frozen=True)
-class Region:
-    """A box to zoom in on, in pixels from the top left corner; of every pair if none is named."""
+class _Strip:
+    """One pair's part of the grid. `scale` turns the tile's pixels into inches."""
 
-    x: int
-    y: int
-    width: int
-    height: int
-    pair: str | None = None
+    pair: str
+    thumbnails: Thumbnails
+    tile: Tile
+    scale: float
+    rows: int
 
-    @classmethod
-    def parse(cls, text: str) -> "Region":
-        """Read `X,Y,WIDTH,HEIGHT` or `PAIR:X,Y,WIDTH,HEIGHT`."""
-        pair, _, numbers = text.rpartition(":")
-        if not re.fullmatch(r"(\s*\d+\s*,){3}\s*\d+\s*", numbers):
-            raise InputError(
-                f"Cannot read the region {text!r}. Write X,Y,WIDTH,HEIGHT in pixels from the top "
-                "left, or PAIR:X,Y,WIDTH,HEIGHT for one pair."
-            )
-        x, y, width, height = map(int, numbers.split(","))
-        return cls(x, y, width, height, pair or None)
-
-
-Regions = Sequence[Region | str | tuple[int, int, int, int]]
-
-
-def as_regions(given: Regions) -> list[Region]:
-    """Regions from their text or their four numbers. One may come by itself."""
-    alone = isinstance(given, str | Region) or any(isinstance(item, int) for item in given)
-    return [
-        item
-        if isinstance(item, Region)
-        else Region.parse(item if isinstance(item, str) else ",".join(map(str, item)))
-        for item in cast(Regions, [given] if alone else given)
-    ]
-
-
-@dataclass(frozen=True)
-class _Thumbnail:
-    """A picture, made no larger than it prints, and its regions at full resolution."""
-
-    pixels: np.ndarray | None = None
-    shape: tuple[int, int] = (0, 0)
-    crops: Sequence[np.ndarray] = ()
+    @property
+    def height(self) -> float:
+        return self.rows * (self.tile.height * self.scale + _LABEL)
 
 
 def comparison_figure(
@@ -84,54 +61,68 @@ def comparison_figure(
     pairs: Sequence[str] | None = None,
     regions: Regions = (),
     *,
+    insets: str = "below",
+    colours: Sequence[str] | None = None,
     width: float = PAGE_WIDTH,
 ) -> Figure:
-    """The grid of `pairs`: by default those that `regions` name, or three spread over the set."""
-    ranking = compare(runs)
-    shown = _regions_by_pair(ranking, as_list(pairs), as_regions(regions))
-    methods = [name for name in ranking.run.methods if name not in ranking.controls]
-    methods = methods or ranking.controls
-    count = len(SOURCES) + len(methods)
-    rows = ceil(count / max(2, round(_MAX_COLUMNS * width / PAGE_WIDTH)))
-    columns = ceil(count / rows)
-    picture_width = min(_WIDEST_PICTURE, (width - 2 * EDGE + _GAP) / columns - _GAP)
-    width = columns * (picture_width + _GAP) - _GAP + 2 * EDGE
+    """The grid of `pairs`: by default those that `regions` name, or a few spread over the set.
 
-    with new_canvas(ranking, width) as canvas:
-        captions = [*SOURCES.values(), *(canvas.label(name, picture_width) for name in methods)]
-        for pair, boxes in shown.items():
-            thumbnails = _thumbnails(ranking, pair, methods, boxes, round(picture_width * DPI))
-            tall, wide = next(
-                (thumbnail.shape for thumbnail in thumbnails if thumbnail.pixels is not None),
-                (3, 4),
-            )
-            scale = min(picture_width / wide, 2 * picture_width / tall)
-            pitch = tall * scale + _CAPTION
-            # Both axes are in inches.
-            axes = canvas.axes(rows * pitch, left=EDGE, right=EDGE, above=0.14, below=0)
-            axes.set_axis_off()
-            axes.text(0, -0.04, fitted(pair, width - 2 * EDGE), weight="bold")
-            for index, thumbnail in enumerate(thumbnails):
-                row, column = divmod(index, columns)
-                left = column * (picture_width + _GAP) + (picture_width - wide * scale) / 2
-                _draw(axes, thumbnail, boxes, (left, row * pitch, wide * scale, tall * scale))
-                at = left + wide * scale / 2, (row + 1) * pitch - 0.055
-                axes.text(*at, captions[index], ha="center")
-            axes.set(xlim=(0, width - 2 * EDGE), ylim=(rows * pitch, 0))
+    A pair without a region gets two boxes where the methods differ most. `insets` are "below"
+    the picture, "inside" it, or "none". `colours` are those of the boxes, by default red and green.
+    """
+    ranking = compare(runs)
+    place, colours = one_of(insets, PLACES, "insets"), _box_colours(as_list(colours))
+    asked = _regions_by_pair(ranking, as_list(pairs), as_regions(regions))
+    shown = asked or dict.fromkeys(example_pairs(ranking), as_regions(regions))
+    methods = [name for name in ranking.rows if name in ranking.run.methods] or ranking.controls
+    count = len(ranking.source_names) + len(methods)
+    columns = ceil(count / ceil(count / max(2, round(_MAX_COLUMNS * width / PAGE_WIDTH))))
+    inches = min(_WIDEST_PICTURE, (width - 2 * EDGE + _GAP) / columns - _GAP)
+
+    strips: list[_Strip] = []
+    for pair, boxes in shown.items():
+        with reading("region"):
+            wanted = [] if place == "none" else boxes or None
+            thumbnails = thumbnails_of(ranking, pair, methods, wanted, round(inches * DPI))
+        tile = tile_for(thumbnails.shape, thumbnails.boxes, place)
+        scale = min(inches / tile.width, 2.5 * inches / tile.height)
+        rows = ceil((len(thumbnails.sources) + len(methods)) / columns)
+        strips.append(_Strip(pair, thumbnails, tile, scale, rows))
+        if not asked and sum(strip.height for strip in strips) + strips[-1].height > _TALLEST:
+            break
+
+    with new_canvas(ranking, columns * (inches + _GAP) - _GAP + 2 * EDGE) as canvas:
+        # One row of names serves for all pairs if their columns are the same.
+        alike = len({(strip.rows, len(strip.thumbnails.sources)) for strip in strips}) == 1
+        for strip in strips:
+            labels = [(fitted(name, inches), "normal") for name in strip.thumbnails.source_names]
+            labels += [(canvas.label(name, inches), canvas.weight(name)) for name in methods]
+            named = strip is strips[-1] or strip.rows > 1 or not alike
+            _draw_strip(canvas, strip, labels if named else [], columns, colours)
+        canvas.note(_caption(ranking, strips, methods, chosen=not all(shown.values())))
         return canvas.finish()
+
+
+def _box_colours(given: list[str]) -> list[str]:
+    with reading("colours"):
+        if wrong := [colour for colour in given if not is_color_like(colour)]:
+            raise InputError(f"{wrong[0]!r} is no colour. Give a name such as red, or #00ff00.")
+    return [*given, *BOX_COLOURS[len(given) :]]
 
 
 def _regions_by_pair(
     ranking: Ranking, pairs: list[str], regions: list[Region]
 ) -> dict[str, list[Region]]:
     known = {pair: pair for pair in ranking.run.groups}
-    owners = [look_up(region.pair, known, "pair") if region.pair else None for region in regions]
-    chosen = as_list([*(look_up(pair, known, "pair") for pair in pairs), *filter(None, owners)])
+    with reading("region"):
+        owners = [look_up(it.pair, known, "pair") if it.pair else None for it in regions]
+    with reading("pair"):
+        chosen = as_list([*(look_up(pair, known, "pair") for pair in pairs), *filter(None, owners)])
     shown = {
         pair: [r for r, owner in zip(regions, owners, strict=True) if owner in (pair, None)]
-        for pair in chosen or example_pairs(ranking)
+        for pair in chosen
     }
-    if len(shown) > MAX_PAIRS or any(len(boxes) > MAX_REGIONS for boxes in shown.values()):
+    if len(shown) > MAX_PAIRS or max(map(len, shown.values()), default=len(regions)) > MAX_REGIONS:
         raise InputError(
             f"A grid holds up to {MAX_PAIRS} pairs, with up to {MAX_REGIONS} regions each. "
             "Choose fewer; the report's page shows every pair."
@@ -139,86 +130,69 @@ def _regions_by_pair(
     return shown
 
 
-def _thumbnails(
-    ranking: Ranking, pair: str, methods: list[str], boxes: list[Region], pixels_across: int
-) -> list[_Thumbnail]:
-    def thumbnail(picture: np.ndarray | None) -> _Thumbnail:
-        if picture is None:
-            return _Thumbnail()
-        tall, wide = picture.shape[:2]
-        for box in boxes:
-            if not (
-                0 <= box.x < box.x + box.width <= wide and 0 <= box.y < box.y + box.height <= tall
-            ):
-                raise InputError(
-                    f"The region {box.x},{box.y},{box.width},{box.height} does not lie within pair "
-                    f"{pair}, which is {wide} wide and {tall} high. Give X,Y,WIDTH,HEIGHT inside "
-                    "it; PAIR:X,Y,WIDTH,HEIGHT applies to one pair alone."
-                )
-        small = PIL.Image.fromarray(picture)
-        small.thumbnail((pixels_across, 2 * pixels_across), PIL.Image.Resampling.LANCZOS)
-        crops = [picture[b.y : b.y + b.height, b.x : b.x + b.width].copy() for b in boxes]
-        return _Thumbnail(np.asarray(small), (tall, wide), crops)
-
-    run = ranking.run
-    sources = [thumbnail(source_picture(run, pair, role)) for role in SOURCES]
-    return sources + thread_map(lambda name: thumbnail(fused_picture(run, name, pair)), methods)
+def _caption(ranking: Ranking, strips: list[_Strip], methods: list[str], chosen: bool) -> str:
+    kind = "stack" if len(ranking.source_names) > 2 else "pair"
+    pairs = spoken_list(strip.pair for strip in strips)
+    many = len(strips) > 1
+    text = f"Results on {ranking.title}: {kind}{'s' * many} {pairs}{', from the top' * many}."
+    if any(strip.thumbnails.boxes for strip in strips):
+        text += " The boxes are shown enlarged."
+        text += " They were placed automatically, where the results differ most." * chosen
+    if repeated := [ranking.label(name) for name in methods if name in ranking.repeats]:
+        text += f" For {spoken_list(repeated)}, the first of the repeated runs is shown."
+    return text
 
 
-def _draw(
-    axes: Axes, thumbnail: _Thumbnail, boxes: list[Region], frame: tuple[float, float, float, float]
+def _draw_strip(
+    canvas: Canvas, strip: _Strip, labels: list[tuple[str, str]], columns: int, colours: list[str]
 ) -> None:
-    left, top, width, height = frame
-    if thumbnail.pixels is None:
-        axes.add_artist(Rectangle((left, top), width, height, color=RULE, linewidth=0))
-        axes.text(
-            left + width / 2, top + height / 2, "no image", ha="center", va="center", color=FAINT
-        )
+    across = canvas.width - 2 * EDGE
+    step, tall = (across + _GAP) / columns, strip.tile.height * strip.scale
+    pitch = tall + (_LABEL if labels else 0)
+    # Both axes are in inches.
+    axes = canvas.axes(strip.rows * pitch, left=EDGE, right=EDGE, above=0, below=1.5 * _GAP)
+    axes.set_axis_off()
+    for index, thumbnail in enumerate([*strip.thumbnails.sources, *strip.thumbnails.results]):
+        row, column = divmod(index, columns)
+        centre = column * step + (step - _GAP) / 2
+        corner = centre - strip.tile.width * strip.scale / 2, row * pitch
+        _draw_tile(axes, strip, thumbnail, corner, colours)
+        if labels:
+            text, weight = labels[index]
+            axes.text(centre, row * pitch + tall + 0.11, text, ha="center", weight=weight)
+    axes.set(xlim=(0, across), ylim=(strip.rows * pitch, 0))
+
+
+def _draw_tile(
+    axes: Axes,
+    strip: _Strip,
+    thumbnail: Thumbnail | None,
+    corner: tuple[float, float],
+    colours: list[str],
+) -> None:
+    def in_inches(frame: Frame) -> Frame:
+        left, top, width, height = (strip.scale * length for length in frame)
+        return Frame(corner[0] + left, corner[1] + top, width, height)
+
+    picture = in_inches(strip.tile.picture)
+    if thumbnail is None:
+        axes.add_artist(Rectangle(picture[:2], *picture[2:], color=RULE, linewidth=0))
+        middle = picture.left + picture.width / 2, picture.top + picture.height / 2
+        axes.text(*middle, "no image", ha="center", va="center", color=FAINT)
         return
-    _show(axes, thumbnail.pixels, *frame)
-    scale = width / thumbnail.shape[1]
-    for box, crop, inset, colour in zip(
-        boxes, thumbnail.crops, _insets(boxes, *thumbnail.shape), _BOX_COLOURS, strict=False
-    ):
-        for (x, y, wide, tall), zoomed in (
-            ((box.x, box.y, box.width, box.height), False),
-            (inset, True),
-        ):
-            place = left + x * scale, top + y * scale, wide * scale, tall * scale
-            if zoomed:
-                _show(axes, crop, *place)
-            outline = Rectangle(
-                place[:2], *place[2:], fill=False, edgecolor=colour, linewidth=0.8, clip_on=False
-            )
-            axes.add_artist(outline)
+    _show(axes, thumbnail.pixels, picture)
+    regions = strip.thumbnails.boxes, thumbnail.crops, strip.tile.insets, colours
+    for box, crop, inset, colour in zip(*regions, strict=False):
+        _show(axes, crop, in_inches(inset))
+        marked = Frame(strip.tile.picture.left + box.x, box.y, box.width, box.height)
+        for frame in map(in_inches, (marked, inset)):
+            outline = Rectangle(frame[:2], *frame[2:], fill=False, edgecolor=colour, linewidth=0.8)
+            axes.add_artist(outline).set_clip_on(False)
 
 
-def _show(
-    axes: Axes, pixels: np.ndarray, left: float, top: float, width: float, height: float
-) -> None:
+def _show(axes: Axes, pixels: np.ndarray, frame: Frame) -> None:
     # As RGB, so that grey levels are shown as they are, never stretched to a colour map.
     rgb = pixels if pixels.ndim == 3 else np.dstack([pixels] * 3)
-    axes.imshow(rgb, extent=(left, left + width, top + height, top), aspect="auto")
-
-
-def _insets(boxes: list[Region], tall: int, wide: int) -> list[tuple[float, float, float, float]]:
-    """For each box, a place in a corner of its own, covering as little of the boxes as can be."""
-    corners = list(product((1, 0), (1, 0)))
-    places = []
-    for box in boxes:
-        zoom = _INSET * min(wide / box.width, tall / box.height)
-        w, h = zoom * box.width, zoom * box.height
-        options = {
-            (low, right): (right * (wide - w), low * (tall - h), w, h) for low, right in corners
-        }
-        corner = min(corners, key=lambda c: sum(_overlap(options[c], other) for other in boxes))
-        corners.remove(corner)
-        places.append(options[corner])
-    return places
-
-
-def _overlap(place: tuple[float, float, float, float], box: Region) -> float:
-    x, y, width, height = place
-    across = min(x + width, box.x + box.width) - max(x, box.x)
-    down = min(y + height, box.y + box.height) - max(y, box.y)
-    return max(across, 0) * max(down, 0)
+    extent = frame.left, frame.left + frame.width, frame.top + frame.height, frame.top
+    # With no interpolation, a PDF holds the pixels themselves.
+    axes.imshow(rgb, extent=extent, aspect="auto", interpolation="none")

@@ -1,5 +1,7 @@
 """Users' names in figures: in a font that has their script, and short enough to fit."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
@@ -36,6 +38,39 @@ def fitted(name: str, inches: float) -> str:
         # Cut first, so that a code point is shown whole or not at all.
         text = printable(f"{name[: keep - keep // 2]}…{name[len(name) - keep // 2 :]}")
     return text
+
+
+def fitted_apart(names: Iterable[str], inches: float) -> dict[str, str]:
+    """Each name `fitted`, so that no two look alike: those that would, show where they differ."""
+    short = {name: fitted(name, inches) for name in names}
+    for alike in _alike(short):
+        start = _shared_length(alike)
+        for name in alike:
+            # From the start of the word in which they differ, if there is room for it.
+            word = len(re.sub(r"[^\W_]{0,6}$", "", name[:start]))
+            tail = _shared_length([other[start:][::-1] for other in alike])
+            middle = name[word : len(name) - tail] + "…" * bool(tail)
+            choices = [f"{name[:keep]}…{middle}" for keep in range(min(word, 40), -1, -1)]
+            fitting = (text for text in map(printable, choices) if text_width(text) <= inches)
+            short[name] = next(fitting, None) or fitted(choices[-1], inches)
+    while clashes := _alike(short):
+        for number, name in enumerate(short, start=1):
+            if any(name in alike for alike in clashes):
+                short[name] = f"{fitted(name, inches - text_width(f' #{number}'))} #{number}"
+    return short
+
+
+def _shared_length(texts: list[str]) -> int:
+    """Of the start that they all have."""
+    differs = (len(set(chars)) > 1 for chars in zip(*texts, strict=False))
+    return [*differs, True].index(True)
+
+
+def _alike(short: dict[str, str]) -> list[list[str]]:
+    names = defaultdict(list)
+    for name, text in short.items():
+        names[text].append(name)
+    return [alike for alike in names.values() if len(alike) > 1]
 
 
 def text_width(text: str, size: float = FONT_SIZE) -> float:

@@ -13,7 +13,7 @@ COLOURS = (
     "#440066", "#cccc99", "#005544", "#aa3377", "#8877ff", "#886644", "#0044bb", "#ffaacc",
     "#bb3300", "#003322",
 )  # fmt: skip
-_MARKERS = "os^Dv<>PXph*d"
+_MARKERS = "os^Dv<>PXphHd"
 _DASHES = ("-", "--", "-.", ":")
 
 # These have one style in every report. Any other method takes the first style that is free.
@@ -33,15 +33,19 @@ class Style(NamedTuple):
 
 
 CONTROL = Style("#999999", "", ":")
+OURS = Style("#e4001b", "*", "-")
+_LIKE_OURS = {COLOURS.index("#d55e00"), COLOURS.index("#bb3300")}
 
 
-def method_styles(methods: Iterable[str]) -> dict[str, Style]:
-    """A different style for each name, whatever their order."""
-    names = sorted(set(methods))
+def method_styles(methods: Iterable[str], ours: str | None = None) -> dict[str, Style]:
+    """A different style for each name, whatever their order. Only `ours` is then red."""
+    names = sorted(set(methods) - {ours})
+    reserved = _LIKE_OURS if ours else set()
     holders = {_FAMILIAR.index(fold(n)): n for n in names if fold(n) in _FAMILIAR}
-    slots = {name: slot for slot, name in holders.items()}
-    free = (slot for slot in count() if slot not in holders)
-    return {name: _style(slots[name] if name in slots else next(free)) for name in names}
+    slots = {name: slot for slot, name in holders.items() if slot not in reserved}
+    free = (slot for slot in count() if slot not in holders and slot % len(COLOURS) not in reserved)
+    styles = {name: _style(slots[name] if name in slots else next(free)) for name in names}
+    return styles | ({ours: OURS} if ours else {})
 
 
 def _style(slot: int) -> Style:

@@ -53,8 +53,9 @@ def quality_time_figure(
         axes.step(times[unbeaten], quality[unbeaten], where="post", color=FAINT, linewidth=0.7)
         axes.yaxis.set_inverted(not key)
         _draw_named_points(canvas, axes, times, quality[names], labels, height)
-        lacking = [name for name in ranking.ranked if name not in names]
+        lacking = [ranking.label(name) for name in ranking.rows if name not in names]
         canvas.note(
+            f"Quality against time on {ranking.title}. "
             "The grey steps join the methods that no faster one beats."
             + f" Without a time or a value: {name_list(lacking)}." * bool(lacking)
             + f" {device_note(ranking)}"
@@ -67,7 +68,7 @@ def _draw_named_points(
 ) -> None:
     """The names stand in a column beside the plot, where they cannot overlap."""
     for name in xs.index:
-        axes.plot(xs[name], ys[name], **canvas.style(name)._asdict(), markersize=5.5)
+        axes.plot(xs[name], ys[name], **canvas.line(name, 0.8, 5.5))
     axes.autoscale_view()
     points = (axes.transScale + axes.transLimits).transform(np.column_stack([xs, ys]))
     levels = _spread_out(points[:, 1], 0.95 * LINE / height)
@@ -77,7 +78,7 @@ def _draw_named_points(
         thread = Line2D([x, 1, 1.08], [y, y, level], color=style.color, zorder=1, **outside)
         thread.set(linewidth=0.3, marker=style.marker, markevery=[2], markersize=4)
         axes.add_artist(thread)
-        axes.text(1.12, level, label, va="center_baseline", **outside)
+        axes.text(1.12, level, label, va="center_baseline", weight=canvas.weight(name), **outside)
 
 
 def _spread_out(levels: np.ndarray, gap: float) -> np.ndarray:

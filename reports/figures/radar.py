@@ -42,6 +42,7 @@ def radar_figure(runs: Runs, *, width: float = COLUMN_WIDTH) -> Figure:
     ]
     side = max(0.45, max(reach) + 0.2)
     rim = 0.17 if upright else side - 0.05
+    thick_leaders = len(merits) > _LEADERS and ranking.ours is None
 
     with new_canvas(ranking, width) as canvas:
         axes = canvas.axes(width - 2 * side, left=side, right=side, above=rim, below=rim + 0.08)
@@ -55,18 +56,15 @@ def radar_figure(runs: Runs, *, width: float = COLUMN_WIDTH) -> Figure:
         lines = {}
         for place, name in enumerate(ranking.ranked):
             radii = _INNER + (1 - _INNER) * scaled.loc[name, [*keys, keys[0]]].to_numpy()
-            (lines[name],) = axes.plot(
-                *(ring.T * radii),
-                **canvas.style(name)._asdict(),
-                linewidth=1.4 if place < _LEADERS < len(merits) else 0.6,
-                zorder=4 - place / len(merits),
-                clip_on=False,
-            )
-        canvas.legend(lines)
-        lacking = [m.label for key, m in ranking.run.metrics.items() if key not in keys]
+            look = canvas.line(name, 1.4 if thick_leaders and place < _LEADERS else 0.7)
+            look.setdefault("zorder", 4 - place / len(merits))
+            (lines[name],) = axes.plot(*(ring.T * radii), clip_on=False, **look)
+        canvas.legend({name: lines[name] for name in ranking.rows if name in lines})
+        lacking = [ranking.metric_label(key) for key in ranking.metrics if key not in keys]
         canvas.note(
+            f"Mean scores on {ranking.title}. "
             "Each spoke runs from the worst method's mean to the best, however small that gap."
-            + " Thick: the three leaders." * (len(merits) > _LEADERS)
+            + " Thick: the three leaders." * thick_leaders
             + f" Undefined or infinite, and left out: {name_list(lacking)}." * bool(lacking)
         )
         return canvas.finish()

@@ -9,30 +9,29 @@ from fusionmetrics._support.written_files import writing_into
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError, InputWarning
-from fusionmetrics.reports.figures.files import drawn_from, figure_bytes, metric_stems
+from fusionmetrics.reports.figures.files import drawn_from, figure_bytes
 from fusionmetrics.reports.pictures import example_pairs
 
+_CURVES = "plots/per-pair.png"
 _GRID = "plots/side-by-side.png"
 _DPI = 150
-_WIDTH = 6.0
 
 
 def draw_run_figures(run: Run) -> list[Path]:
-    """Write a per-pair plot for each metric and the results side by side into the run's `plots/`.
+    """Write the scores on each pair, and one pair's results, into the run's `plots/`.
 
     A picture that is up to date is left as it is. So is one that you have edited, with a warning.
     """
     ranking = Ranking(run)
-    metrics = {f"plots/per-pair-{stem}.png": key for key, stem in metric_stems(run.metrics).items()}
     scores = drawn_from(ranking, _DPI)
-    keys = dict.fromkeys(metrics, scores) | {_GRID: digest(scores, _shown_images(ranking))}
+    keys = {_CURVES: scores, _GRID: digest(scores, _shown_images(ranking))}
     left = []
     with writing_into(run.folder, "plots") as files:
         for path in set(files.paths()) - keys.keys():
             files.remove(path)
         for path, key in keys.items():
             if not files.is_current(path, key):
-                content = _drawn(ranking, metrics.get(path), path)
+                content = _drawn(ranking, path)
                 try:
                     files.write(path, content, key)
                 except InputError:
@@ -51,14 +50,15 @@ def draw_run_figures(run: Run) -> list[Path]:
 def _shown_images(ranking: Ranking) -> list[str]:
     """Hashes of the results in the grid, which can change while their scores stay."""
     run = ranking.run
-    paths = (run.image_path(name, pair) for pair in example_pairs(ranking) for name in run.methods)
+    paths = (run.image_path(name, example_pairs(ranking)[0]) for name in run.methods)
     return [file_hash(path) if path.is_file() else "" for path in paths]
 
 
-def _drawn(ranking: Ranking, metric: str | None, name: str) -> bytes:
+def _drawn(ranking: Ranking, path: str) -> bytes:
     from fusionmetrics.reports.figures.curves import per_pair_figure
     from fusionmetrics.reports.figures.grid import comparison_figure
 
-    if metric is None:
-        return figure_bytes(comparison_figure(ranking), name, _DPI)
-    return figure_bytes(per_pair_figure(ranking, metric, width=_WIDTH), name, _DPI)
+    if path == _CURVES:
+        return figure_bytes(per_pair_figure(ranking), path, _DPI)
+    grid = comparison_figure(ranking, example_pairs(ranking)[:1], insets="none")
+    return figure_bytes(grid, path, _DPI)

@@ -1,7 +1,7 @@
 """Fill the page's template."""
 
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +10,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from fusionmetrics.reports.contents import Section
 from fusionmetrics.reports.page.gallery import Gallery, data_address
 from fusionmetrics.reports.pictures import SOURCES
+from fusionmetrics.reports.plots import Drawn
 from fusionmetrics.reports.statistics.groups import group_count, too_few_groups
 from fusionmetrics.tables import Table
 from fusionmetrics.version import VERSION
 
 
 def page_html(
-    folder: Path, sections: Sequence[Section], galleries: Sequence[Gallery], overview: Table | None
+    folder: Path,
+    sections: Sequence[Section],
+    galleries: Sequence[Gallery],
+    overview: Table | None,
+    figures: Mapping[str, Drawn],
 ) -> str:
     """The page, holding the figures that have been saved in `folder`."""
     environment = Environment(
@@ -30,7 +35,7 @@ def page_html(
         sections=sections,
         overview=overview,
         viewers=[_viewer_data(*both) for both in zip(sections, galleries, strict=True)],
-        figure_address=lambda stem: data_address((folder / f"{stem}.png").read_bytes()),
+        figure_address=lambda stem: data_address(figures[stem].png),
         group_count=group_count,
         too_few_groups=too_few_groups,
         version=VERSION,

@@ -1,66 +1,69 @@
 """Tables of mean scores, and of the results that are missing from them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from fusionmetrics._support.names import look_up
+from fusionmetrics._support.names import look_up, spoken_list
 from fusionmetrics.benchmark.leaderboard import (
-    LEGEND,
     MethodColumn,
-    all_notes,
+    background,
     facts,
     leaderboard_of,
     method_table,
     metric_column,
+    name_cell,
     number_text,
+    pairs_column,
     rank_column,
+    scores_legend,
+    scores_notes,
 )
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
+from fusionmetrics.reports.options import one_of
 from fusionmetrics.reports.selection import Runs, as_list, compare, compare_datasets, find_method
 from fusionmetrics.reports.statistics.bootstrap import interval_note, intervals
-from fusionmetrics.tables import Cell, Table
+from fusionmetrics.tables import Cell, Column, Table
 
 Spread = Literal["sd", "interval"] | None
+
+LAYOUTS = ("side", "stacked")
 
 
 def leaderboard_table(runs: Runs, *, spread: Spread = None) -> Table:
     """The leaderboard; each mean with its standard deviation ("sd") or "interval" if asked."""
     ranking = compare(runs)
-    table = leaderboard_of(ranking, _score_columns(ranking, spread))
-    table.legend += _spread_legend(ranking, spread)
+    columns = _score_columns(ranking, spread)
+    if any(count < len(ranking.pairs) for count in ranking.pair_counts):
+        columns.append(pairs_column(ranking))
+    table = leaderboard_of(ranking, columns)
+    table.legend += _spread_legend(ranking, spread) or _repeats_legend(ranking)
     return table
 
 
-def datasets_table(runs: Runs, *, spread: Spread = None) -> Table:
-    """Several datasets side by side. Marks and mean ranks are within each dataset."""
+def datasets_table(runs: Runs, *, spread: Spread = None, layout: str = "side") -> Table:
+    """Several datasets, side by side or "stacked". Marks and mean ranks are within each dataset."""
     rankings = compare_datasets(runs)
-    columns: list[MethodColumn] = []
-    notes = []
-    for ranking in rankings:
-        dataset = ranking.run.dataset
-        for column, cells in [*_score_columns(ranking, spread), rank_column(ranking)]:
-            # Beside other datasets there is no room to say over which pairs such a mean is.
-            whole = {name: cell for name, cell in cells.items() if ranking.is_complete(name)}
-            columns.append((replace(column, group=dataset), whole))
-        lines = [*all_notes(ranking), _spread_legend(ranking, spread).strip()]
-        notes += [f"{dataset}: {line}" for line in lines if line]
-    return method_table(
-        rankings,
-        columns,
-        title=f"Mean scores on {', '.join(r.run.dataset for r in rankings)}",
-        legend=f"{LEGEND} A blank: the method was not run on all of that dataset's pairs.",
-        notes=notes,
+    stacked = one_of(layout, LAYOUTS, "layout") == "stacked"
+    table = _stacked(rankings, spread) if stacked else _side_by_side(rankings, spread)
+    table.title = f"Mean scores on {spoken_list(ranking.title for ranking in rankings)}"
+    table.legend = scores_legend(*rankings) + table.legend
+    table.legend += "" if spread else max(map(_repeats_legend, rankings))
+    table.notes = _by_dataset(
+        rankings, lambda ranking: [*scores_notes(ranking), _spread_legend(ranking, spread).strip()]
     )
+    table.comments += _by_dataset(rankings, background)
+    table.label = "tab:datasets"
+    return table
 
 
 def ablation_table(runs: Runs, baseline: str, variants: Sequence[str] | None = None) -> Table:
     """Each of `variants` (by default all ranked methods) with its change from `baseline`."""
     ranking = compare(runs)
-    names = [baseline, *(as_list(variants) or ranking.ranked)]
+    names = [baseline, *(as_list(variants) or [n for n in ranking.rows if n in ranking.ranked])]
     rows = as_list(find_method(name, ranking.run) for name in names)
     for name in rows:
         if ranking.pair_counts[name] < len(ranking.pairs):
@@ -72,14 +75,20 @@ def ablation_table(runs: Runs, baseline: str, variants: Sequence[str] | None = N
     for key in ranking.metrics:
         column, cells = metric_column(ranking, key, rows)
         digits, base = ranking.digits[key], float(ranking.means[key][rows[0]])
-        columns.append((column, {name: _with_change(cells[name], base, digits) for name in rows}))
+        changes = {name: _with_change(cells[name], base, digits) for name in rows}
+        # The baseline's change is nought, which only CSV needs.
+        changes[rows[0]] = replace(changes[rows[0]], detail=cells[rows[0]].detail)
+        columns.append((column, changes))
+    repeats = _repeats_legend(ranking) if ranking.repeats.keys() & rows else ""
     return method_table(
         [ranking],
         columns,
-        title=f"Ablation on {ranking.run.dataset}",
-        legend=f"↑ higher is better, ↓ lower. In brackets, the change from {rows[0]}.",
-        notes=ranking.notes,
+        title=f"Ablation on {ranking.title}",
+        legend=f"↑ higher is better, ↓ lower.{repeats} In brackets, the change from "
+        f"{ranking.label(rows[0])}.",
+        notes=ranking.caveats,
         only=rows,
+        label="tab:ablation",
     )
 
 
@@ -89,8 +98,63 @@ def failures_table(runs: Runs) -> Table:
     return Table(
         ["Method", "Pair", "Reason"],
         ranking.run.failures,
-        title=f"Failures on {ranking.run.dataset}",
+        title=f"Failures on {ranking.title}",
         facts=facts(ranking),
+        label="tab:failures",
+    )
+
+
+def _side_by_side(rankings: Sequence[Ranking], spread: Spread) -> Table:
+    columns: list[MethodColumn] = []
+    for ranking in rankings:
+        for column, cells in _score_columns(ranking, spread):
+            # Beside other datasets there is no room to say over which pairs such a mean is.
+            whole = {name: cell for name, cell in cells.items() if ranking.is_complete(name)}
+            key = f"{ranking.run.dataset}: {column.key or column.head}"
+            columns.append((replace(column, group=ranking.title, key=key), whole))
+    table = method_table(rankings, columns, title="")
+    names = [row[0].key for row in table.rows]
+    if any(
+        name not in r.means.index or not r.is_complete(name) for r in rankings for name in names
+    ):
+        table.legend = " No value: the method has no scores on all of that dataset's pairs."
+    return table
+
+
+def _stacked(rankings: Sequence[Ranking], spread: Spread) -> Table:
+    """A block for each dataset. A metric that a dataset lacks is empty there."""
+    parts = [dict(_score_columns(ranking, spread)) for ranking in rankings]
+    heads = list(dict.fromkeys(column for part in parts for column in part))
+    heads.sort(key=lambda column: not column.key)  # the mean rank last
+    rows: list[list[Cell]] = []
+    blocks, ours = {}, []
+    for ranking, part in zip(rankings, parts, strict=True):
+        blocks[len(rows)] = ranking.title
+        for name in (*ranking.rows, *ranking.controls):
+            ours += [len(rows)] * (name == ranking.ours)
+            first = name_cell(name, [ranking])
+            if name in ranking.controls:
+                first = replace(first, remarks=(*first.remarks, "A control, which takes no rank."))
+            own = part if ranking.is_complete(name) else {}
+            rows.append([first, *(own.get(head, {}).get(name, Cell("")) for head in heads)])
+    gaps = _by_dataset(rankings, lambda it: [gap for gaps in it.gaps.values() for gap in gaps])
+    return Table(
+        [Column("Method"), *heads],
+        rows,
+        facts=facts(*rankings),
+        blocks=blocks,
+        highlighted=ours,
+        comments=gaps,
+    )
+
+
+def _by_dataset(rankings: Sequence[Ranking], lines: Callable[[Ranking], list[str]]) -> list[str]:
+    """What holds for every dataset is said once."""
+    said = {ranking.title: lines(ranking) for ranking in rankings}
+    return as_list(
+        line if all(line in others for others in said.values()) else f"{title}: {line}"
+        for title, own in said.items()
+        for line in filter(None, own)
     )
 
 
@@ -100,9 +164,10 @@ def _score_columns(ranking: Ranking, spread: Spread) -> list[MethodColumn]:
         column, cells = metric_column(ranking, key)
         if spread:
             add = look_up(spread, {"sd": _with_deviations, "interval": _with_intervals}, "spread")
-            cells = add(ranking, key, dict(cells))
+            bare = {name: replace(cell, detail="", parts=()) for name, cell in cells.items()}
+            cells = add(ranking, key, bare)
         columns.append((column, cells))
-    return columns
+    return columns + [rank_column(ranking)] * ranking.presentation.mean_rank
 
 
 def _with_deviations(ranking: Ranking, key: str, cells: dict[str, Cell]) -> dict[str, Cell]:
@@ -129,10 +194,14 @@ def _spread_legend(ranking: Ranking, spread: Spread) -> str:
     )
 
 
+def _repeats_legend(ranking: Ranking) -> str:
+    return " ± the standard deviation over repeated runs." if ranking.repeats else ""
+
+
 def _with_change(cell: Cell, base: float, digits: int) -> Cell:
     if cell.value is None or np.isnan(change := cell.value - base):
         return cell
     # From the printed means, so that a reader's own subtraction agrees.
     printed = round(cell.value, digits) - round(base, digits)
-    detail = f"({number_text(printed, digits, '+')})"
-    return replace(cell, detail=detail, parts=(("change", change),))
+    detail = f"{cell.detail} ({number_text(printed, digits, '+')})".strip()
+    return replace(cell, detail=detail, parts=(*cell.parts, ("change", change)))

@@ -16,10 +16,12 @@ ALL_METRICS = "All metrics"
 
 
 def significance_table(runs: Runs, reference: str | None = None) -> Table:
-    """Wilcoxon's test of each ranked method against `reference`, by default the leader."""
+    """Wilcoxon's test of each ranked method against `reference`, by default ours or the best."""
     ranking = compare(runs)
+    reference = reference or (ranking.ours if ranking.ours in ranking.ranked else None)
     chosen = _reference(ranking, reference)
-    others = [name for name in ranking.ranked if name != chosen]
+    others = [name for name in ranking.rows if name in ranking.ranked and name != chosen]
+    label = ranking.label(chosen)
     named = reference is not None
     columns = []
     for key in ranking.metrics:
@@ -31,23 +33,24 @@ def significance_table(runs: Runs, reference: str | None = None) -> Table:
             )
             parts = ("uncorrected", float(test["p"])), ("side", int(test["side"]))
             cells[name] = replace(_p_cell(test["p_holm"]), detail=verdict, parts=parts)
-        columns.append((Column(ranking.run.metrics[key].label, numeric=True), cells))
+        columns.append((Column(ranking.metric_label(key), numeric=True), cells))
     count = possible_tests(len(others), named)
-    notes = [unit_note(ranking), _lack_of_power(ranking, count, named)]
+    notes = [unit_note(ranking), _lack_of_power(ranking, count)]
     if count > len(others):
         notes.append(
-            f"{chosen} was chosen because it leads, so the correction is for all {count} "
-            "comparisons of two methods. Name your own method with --reference."
+            f"{label} was chosen because it leads, so the correction is for all {count} "
+            "comparisons of two methods."
         )
     return method_table(
         [ranking],
         columns,
-        title=f"Each method against {chosen} on {ranking.run.dataset}",
+        title=f"Each method against {label} on {ranking.title}",
         legend="Two-sided p of Wilcoxon's signed-rank test, with Holm's correction within each "
-        f"metric. Below {ALPHA}, the row's method is called better or worse than {chosen}; "
+        f"metric. Below {ALPHA}, the row's method is called better or worse than {label}; "
         "n.s. is not significant.",
-        notes=[*filter(None, notes), *ranking.notes],
+        notes=[*filter(None, notes), *ranking.caveats],
         only=others,
+        label="tab:significance",
     )
 
 
@@ -65,7 +68,7 @@ def friedman_table(runs: Runs) -> Table:
                 number_cell(test.statistic, 1),
                 _p_cell(test.p),
                 number_cell(test.critical_difference, 2),
-                Cell(", ".join(level.index)),
+                Cell(", ".join(map(ranking.label, level.index))),
             ]
         )
         obstacles.append(test.obstacle)
@@ -76,12 +79,13 @@ def friedman_table(runs: Runs) -> Table:
         [
             unit_note(ranking),
             *filter(None, dict.fromkeys(obstacles)),
-            *ranking.notes,
+            *ranking.caveats,
         ],
-        title=f"Friedman's test on {ranking.run.dataset}",
+        title=f"Friedman's test on {ranking.title}",
         legend="Mean ranks further apart than the critical difference differ by Nemenyi's test at "
         f"{ALPHA}.",
         facts=facts(ranking),
+        label="tab:friedman",
     )
 
 
@@ -91,16 +95,17 @@ def ranks_table(runs: Runs) -> Table:
     columns = []
     for key in (*ranking.metrics, None):
         ranks = rank_test(ranking, key).mean_ranks
-        head = ranking.run.metrics[key].label if key else ALL_METRICS
+        head = ranking.metric_label(key) if key else ALL_METRICS
         cells = {name: number_cell(ranks.get(name, math.nan), 2) for name in ranking.ranked}
         columns.append((Column(head, numeric=True), cells))
     return method_table(
         [ranking],
         columns,
-        title=f"Mean ranks over the groups of {ranking.run.dataset}",
+        title=f"Mean ranks over the groups of {ranking.title}",
         legend="1 is best. For all metrics, each group ranks the methods by their mean rank in it.",
-        notes=[unit_note(ranking), *ranking.notes],
-        only=ranking.ranked,
+        notes=[unit_note(ranking), *ranking.caveats],
+        only=[name for name in ranking.rows if name in ranking.ranked],
+        label="tab:ranks",
     )
 
 
@@ -125,7 +130,7 @@ def _reference(ranking: Ranking, name: str | None) -> str:
     return chosen
 
 
-def _lack_of_power(ranking: Ranking, tests: int, named: bool) -> str:
+def _lack_of_power(ranking: Ranking, tests: int) -> str:
     count = group_count(ranking)
     if too_few := too_few_groups(count):
         return too_few
@@ -133,6 +138,5 @@ def _lack_of_power(ranking: Ranking, tests: int, named: bool) -> str:
         return ""
     return (
         f"Too few groups for {tests} comparisons: with {count}, not even a clean sweep stays below "
-        f"{ALPHA} after the correction. Compare fewer methods, with --methods"
-        f"{'' if named else ', or name one with --reference'}."
+        f"{ALPHA} after the correction."
     )

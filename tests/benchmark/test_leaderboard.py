@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from made_runs import SIGNATURE, cells_of, made_run, noisy_scores
 from scipy.stats import rankdata
 
-from fusionmetrics.benchmark.leaderboard import leaderboard
+from fusionmetrics.benchmark.leaderboard import leaderboard, leaderboard_of, metric_column
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import Failure
 from fusionmetrics.errors import InputError
@@ -67,15 +67,31 @@ def test_means_and_ranks_agree_with_pandas_and_scipy():
 
 
 def test_ties_are_judged_as_printed():
-    run = made_run({"en": {"a": [1.00004], "b": [0.99996], "c": [0.9], "control": [1.000049]}})
+    run = made_run({"en": {"a": [1 + 4e-9], "b": [1 - 4e-9], "c": [0.9], "control": [1.000049]}})
     table = leaderboard(run)
     assert marks(table, "EN ↑") == {"a": "best", "b": "best", "c": "second"}
     assert [cells_of(table)[name]["Mean rank"].value for name in "abc"] == [1.5, 1.5, 3]
-    assert not table.notes
+    assert not table.notes and not table.comments
+
+
+def test_there_are_as_many_decimals_as_tell_the_methods_apart():
+    scores = {
+        "en": {"a": [1.000004], "b": [0.999996], "c": [0.9]},
+        "sf": {"a": [1], "b": [2], "c": [2]},
+    }
+    assert Ranking(made_run(scores)).digits == {"en": 6, "sf": 4}
+
+
+def test_a_table_gives_no_advice_and_few_notes():
+    notes = ["Only the test split is used; --split all adds train.", "Give --fit crop."]
+    table = leaderboard(made_run({"en": {"a": [1]}}, notes=notes + [f"{n}." for n in range(20)]))
+    assert table.comments[0] == "Only the test split is used."
+    assert table.comments[6:] == ["There are 15 more notes in run.json."]
 
 
 def test_a_mean_half_way_between_two_digits_is_ranked_as_it_is_printed():
-    table = leaderboard(made_run({"en": {"a": [0.00125], "b": [0.0013]}}))
+    ranking = Ranking(made_run({"en": {"a": [0.00125], "b": [0.0013]}}), digits={"en": 4})
+    table = leaderboard_of(ranking, [metric_column(ranking, "en")])
     assert [row["EN ↑"].text for row in cells_of(table).values()] == ["0.0013", "0.0013"]
     assert marks(table, "EN ↑") == {"a": "best", "b": "best"}
 
@@ -106,7 +122,8 @@ def test_a_method_that_lacks_a_result_takes_no_rank_and_costs_the_others_nothing
     assert (rows["gap"]["Mean rank"].text, rows["gap"]["Pairs"].value) == ("", 1)
     assert marks(table, "EN ↑") == {"b": "best", "a": "second"}
     assert table.blocks == {2: "Incomplete"}
-    assert "gap failed on pair 02: ValueError: no." in table.notes
+    assert "gap failed on pair 02: ValueError: no." in table.comments
+    assert table.footnotes() == ["† Incomplete: it has results for 1 of 2 pairs, and no rank."]
 
     common = Ranking(run, common_pairs=True)
     assert (common.ranked, common.pairs) == (["gap", "b", "a"], ["01"])
@@ -123,9 +140,8 @@ def test_when_no_method_is_complete_all_are_ranked_on_the_shared_pairs():
 def test_an_undefined_value_takes_its_pair_from_every_row_and_says_so():
     table = leaderboard(made_run({"cc": {"a": [1, 2, nan], "b": [3, 4, 100]}}))
     assert [row["CC ↑"].value for row in cells_of(table).values()] == [3.5, 1.5]
-    assert table.notes == [
-        "CC is undefined for a on pair 03; every row holds its mean over the other 2."
-    ]
+    assert table.notes == ["CC is undefined on pair 03; every row holds its mean over the other 2."]
+    assert table.comments == ["CC is undefined for a on pair 03."]
 
 
 def test_a_method_that_is_never_defined_ranks_last_and_a_control_drops_no_pair():
@@ -133,7 +149,7 @@ def test_a_method_that_is_never_defined_ranks_last_and_a_control_drops_no_pair()
     rows = cells_of(table)
     assert [row["CC ↑"].text for row in rows.values()] == ["-3.5000", "n/a", "n/a"]
     assert rows["a"]["Mean rank"].value == 2
-    assert "undefined (NaN) for a, control" in table.notes[0]
+    assert ["ranks last" in it for it in table.comments if "(NaN)" in it] == [True, False]
 
 
 @pytest.mark.parametrize(

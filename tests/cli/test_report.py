@@ -13,7 +13,7 @@ def test_a_run_and_its_report(tmp_path, monkeypatch):
     status, out, _ = call("report", "one", "two", "--out", "paper", "--dpi", 50, *options)
 
     assert status == 0
-    assert "dwt[levels=2,rule=max]" in out and "report.html" in out
+    assert "DWT" in out and "report.html" in out
     with (tmp_path / "paper/tables/leaderboard.csv").open(encoding="utf-8-sig") as file:
         assert {row["Method"] for row in csv.DictReader(file)} == {"a", "dwt[levels=2,rule=max]"}
     assert (tmp_path / "paper/tables/ablation.tex").exists()
@@ -29,7 +29,7 @@ def test_mistakes_get_one_message(tmp_path):
     scores = {"en": {"a": [1], "b": [2]}}
     one = saved(made_run(scores, folder=tmp_path / "one")).folder
     other = saved(made_run(scores, folder=tmp_path / "other", signature="profile:vifb")).folder
-    assert "no finished run" in refusal("report", tmp_path)
-    assert "profile:vifb" in refusal("report", one, other)
+    assert "no finished run" in refusal("report", tmp_path / "none")
+    assert "Cannot merge" in refusal("report", one, other)
     assert "Unknown metric 'sf'" in refusal("report", one, "--metrics", "sf")
     assert "Cannot write the report" in refusal("report", one, "--out", one / "run.json")

@@ -65,9 +65,9 @@ def test_fifteen_methods_are_legible_at_column_width(crowded, name):
         assert not box.padded(-1.5).overlaps(other_box.padded(-1.5)), (one, other)
     if name != "agreement":
         shown = " ".join(text.get_text() for text, _ in texts)
-        assert all(method in shown for method in [*AWKWARD[:4], "_hidden", "adf †"])
+        assert all(method in shown for method in [*AWKWARD[:4], "_hidden", "adf"])
         assert "[U+878D]" in shown
-        assert "Reconstruction." in shown
+        assert "econstruction" not in shown and "adf: reconstruction: by us." in figure.caption
         assert not any(text.get_parse_math() for text, _ in texts if "$" in text.get_text())
 
 
@@ -128,7 +128,7 @@ def test_curves_hold_the_scores():
     figure = reports.cumulative_figure(run, "en")
     (curve,) = figure.axes[0].lines
     np.testing.assert_equal(curve.get_xydata(), [[0.25, 1], [0.5, 2], [0.75, 3], [1, nan]])
-    notes = " ".join(text.get_text() for text in figure.texts)
+    notes = figure.caption
     assert "Infinite values are not drawn: a." in notes and "for lack of values: gap." in notes
 
 
@@ -144,7 +144,7 @@ def test_the_radar_puts_the_best_outermost_whichever_way_a_metric_points():
 
 
 def test_an_inset_shows_the_region_and_grey_levels_are_not_stretched(tmp_path):
-    run = saved(made_run({"en": {"a": [1, 2], "b": [2, 3]}}, folder=tmp_path))
+    run = saved(made_run({"en": {"a": [2, 3], "b": [1, 2]}}, folder=tmp_path))
     marked = np.full((24, 32), 100, np.uint16) * 257
     marked[2:8, 4:12] = 200 * 257
     write_image(run.image_path("a", "02"), marked)
@@ -173,7 +173,7 @@ def test_a_wrong_region_is_refused(tmp_path, region, message):
 def test_run_figures_are_drawn_again_only_when_the_scores_change(tmp_path):
     run = saved(made_run({"ag:central": {"a": [1, 2]}}, folder=tmp_path))
     plot, grid = reports.draw_run_figures(run)
-    assert (plot.name, grid.name) == ("per-pair-ag-central.png", "side-by-side.png")
+    assert (plot.name, grid.name) == ("per-pair.png", "side-by-side.png")
     before, stamp = np.asarray(Image.open(plot)), plot.stat().st_mtime_ns
     reports.draw_run_figures(run)
     assert plot.stat().st_mtime_ns == stamp
@@ -191,12 +191,12 @@ def test_the_grid_of_a_run_is_drawn_again_when_only_an_image_changes(tmp_path):
 
 
 def test_an_edited_plot_of_a_run_is_left_with_a_warning_and_the_others_are_renewed(tmp_path):
-    scores = {key: {"a": [1, 2]} for key in ("en", "sf", "ag")}
-    edited, renewed, dropped, _ = reports.draw_run_figures(saved(made_run(scores, folder=tmp_path)))
+    scores = {key: {"a": [1, 2]} for key in ("en", "sf")}
+    edited, renewed = reports.draw_run_figures(saved(made_run(scores, folder=tmp_path)))
     edited.write_text("mine")
     before = renewed.read_bytes()
-    later = made_run({key: {"a": [2, 1]} for key in ("en", "sf")}, folder=tmp_path)
-    with pytest.warns(UserWarning, match=r"left as they are.*: per-pair-en\.png\."):
+    later = saved(made_run({"en": {"b": [2, 1]}}, folder=tmp_path))
+    with pytest.warns(UserWarning, match=r"left as they are.*: per-pair\.png\."):
         reports.draw_run_figures(later)
     assert edited.read_text() == "mine"
-    assert renewed.read_bytes() != before and not dropped.exists()
+    assert renewed.read_bytes() != before

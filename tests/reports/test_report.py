@@ -38,7 +38,13 @@ def awkward(tmp_path_factory):
     second = made_run({"en": {"a|b": [1], "=1+1": [2]}}, folder=folder / "2", dataset="ct")
     runs = saved(first), saved(second)
     reports.write_report(
-        runs, folder / "out", reference="a|b", ablation=["<script>"], pairs=["x"], dpi=50
+        runs,
+        folder / "out",
+        reference="a|b",
+        ablation=["<script>"],
+        pairs=["x"],
+        everything=True,
+        dpi=50,
     )
     assert {path.name for path in folder.iterdir()} == {"1", "2", "out"}
     return folder / "out"
@@ -95,7 +101,9 @@ def test_a_table_taller_than_a_page_is_continued(tmp_path):
 )
 def test_a_degenerate_run_still_gives_a_report(tmp_path, scores):
     run = saved(made_run(scores, folder=tmp_path))
-    assert "Mean scores" in reports.write_report(run, dpi=50).read_text(encoding="utf-8")
+    assert "Mean scores" in reports.write_report(run, everything=True, dpi=50).read_text(
+        encoding="utf-8"
+    )
     assert all(path.exists() for path in reports.draw_run_figures(run))
 
 
@@ -104,19 +112,19 @@ def test_a_second_report_redraws_what_changed_and_touches_only_its_own_files(tmp
     mine = out / "figures/network.pdf"
     mine.parent.mkdir(parents=True)
     mine.write_text("mine")
-    bars = out / "figures/bars-en.png"
+    curves = out / "figures/per-pair.png"
     reports.write_report(run, out, ablation="a", dpi=50)
-    stamp = bars.stat().st_mtime_ns
+    stamp = curves.stat().st_mtime_ns
     reports.write_report(run, out, regions=[(1, 1, 8, 8)], dpi=50)
-    assert bars.stat().st_mtime_ns == stamp
+    assert curves.stat().st_mtime_ns == stamp
     assert not list(out.glob("tables/ablation*"))
     reports.write_report(run, out, digits=1, dpi=50)
-    assert bars.stat().st_mtime_ns != stamp
+    assert curves.stat().st_mtime_ns != stamp
     assert mine.read_text() == "mine"
 
 
 @pytest.mark.parametrize(
-    "edited", ["tables/leaderboard.tex", "figures/bars-en.pdf", "report.html", "report.images/*"]
+    "edited", ["tables/leaderboard.tex", "figures/per-pair.pdf", "report.html", "report.images/*"]
 )
 def test_an_edited_file_stops_a_second_report_unless_it_is_forced(tmp_path, monkeypatch, edited):
     monkeypatch.setattr(gallery, "EMBEDDED_BYTES", 0)

@@ -87,7 +87,7 @@ def test_the_lossless_table_has_both_ranks(made):
 def test_kendalls_tau_counts_agreeing_pairs_in_each_metrics_direction(made):
     means = made.runs.scored.scores.groupby(["metric", "method"])["value"].mean()
     ranking = {line[0].text: line for line in made.tables["ranking"].rows}
-    for key, head, sign in [("ag", "AG ↑", 1), ("nabf:petrovic", "Nabf:petrovic ↓", -1)]:
+    for key, head, sign in [("ag", "AG ↑", 1), ("nabf:petrovic", "Nabf ↓", -1)]:
         adf, lp, dct = sign * means[key][["ADF", "LP", "DCT"]]
         assert ranking[head][1].value == pytest.approx(
             np.sign([adf - lp, adf - dct, lp - dct]).mean()

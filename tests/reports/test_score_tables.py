@@ -19,7 +19,7 @@ def test_an_ablation_gives_changes_and_marks_the_best_of_its_own_rows():
     rows = cells_of(reports.ablation_table(made_run(SCORES), "full", ["no-x"]))
     assert list(rows) == ["full", "no-x"]
     assert [rows["no-x"][head].detail for head in ("EN ↑", "NABF ↓")] == ["(-1.5000)", "(+0.1500)"]
-    assert (rows["full"]["EN ↑"].mark, rows["full"]["EN ↑"].detail) == ("best", "(+0.0000)")
+    assert (rows["full"]["EN ↑"].mark, rows["full"]["EN ↑"].detail) == ("best", "")
 
 
 def test_an_ablation_refuses_rows_over_different_pairs():
@@ -29,7 +29,7 @@ def test_an_ablation_refuses_rows_over_different_pairs():
 
 def test_costs():
     rows = cells_of(reports.cost_table(made_run(SCORES, info={"full": {"parameters": 659217}})))
-    assert [cell.text for cell in rows["full"].values()] == ["full", "2.0", "659,217", "1.50"]
+    assert [cell.text for cell in rows["full"].values()] == ["full", "659,217", "", "2.0", "1.50"]
 
 
 def test_datasets_stand_side_by_side_each_with_its_own_marks_and_count():
@@ -48,8 +48,8 @@ def test_choices_narrow_a_comparison():
         made_run(SCORES), methods=["FULL", "no-x"], metrics="nabf", controls=False, digits=1
     )
     assert [[cell.text for cell in row] for row in reports.leaderboard_table(comparison).rows] == [
-        ["full", "0.1", "1.00", "2"],
-        ["no-x", "0.2", "2.00", "2"],
+        ["full", "0.1", "1.00"],
+        ["no-x", "0.2", "2.00"],
     ]
     with pytest.raises(InputError, match="Did you mean 'other'"):
         reports.compare(made_run(SCORES), methods=["othr"])
@@ -63,6 +63,6 @@ def test_a_control_that_lacks_pairs_is_blank_beside_other_datasets():
 
 def test_times_from_different_devices_are_told_apart():
     run = made_run(SCORES, info={"full": {"device": "A100"}, "other": {"device": "cpu"}})
-    note = "Timed on different devices: full on A100; other on cpu."
+    note = "Timed on different devices: full on A100; other on a CPU."
     assert reports.cost_table(run).notes == [note]
-    assert note in " ".join(text.get_text() for text in reports.quality_time_figure(run).texts)
+    assert note in reports.quality_time_figure(run).caption

@@ -50,7 +50,7 @@ def test_leaderboard_of_3500_pairs(compare):
 
 
 def test_report_tables_and_statistics(compare, run):
-    compare(lambda: tables_of(reports.compare(run), None, []), plain_plot, YARDSTICK)
+    compare(lambda: tables_of(reports.compare(run)), plain_plot, YARDSTICK)
 
 
 def test_run_figures(compare, run):

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from fusionmetrics.tables.model import Table
+from fusionmetrics.tables.model import Column, Table
 from fusionmetrics.tables.spreadsheet import spreadsheet_text
 
 SUFFIX = ".csv"
@@ -29,11 +29,11 @@ def _own_columns(table: Table) -> list[_Column]:
     columns = []
     for index, column in enumerate(table.columns):
         cells = [row[index] for row in table.rows]
-        values = [cell.text if cell.value is None else _number(cell.value) for cell in cells]
-        columns.append((column.full_head, values))
+        values = [c.key or c.text if c.value is None else _number(c.value) for c in cells]
+        columns.append((_head(column), values))
         for part in dict.fromkeys(name for cell in cells for name, _ in cell.parts):
             numbers = [dict(cell.parts).get(part, float("nan")) for cell in cells]
-            columns.append((f"{column.full_head} {part}", [_number(n) for n in numbers]))
+            columns.append((f"{_head(column)} {part}", [_number(n) for n in numbers]))
     return columns
 
 
@@ -43,22 +43,27 @@ def _further_columns(table: Table) -> list[_Column]:
     for index in range(count):
         block = table.blocks.get(index, block)
         blocks.append(block)
-    heads = {column.full_head for column in table.columns}
+    heads = {_head(column) for column in table.columns}
+    notes = " ".join([*table.notes, *table.comments])
     return [
         ("Best in", _marked(table, "best")),
         ("Second in", _marked(table, "second")),
         ("Block", blocks),
         ("Remarks", [" ".join(r for cell in row for r in cell.remarks) for row in table.rows]),
         *((name, [fact] * count) for name, fact in table.facts.items() if name not in heads),
-        ("Notes", [" ".join(table.notes) if table.facts and i == 0 else "" for i in range(count)]),
+        ("Notes", [notes if table.facts and i == 0 else "" for i in range(count)]),
     ]
 
 
 def _marked(table: Table, mark: str) -> list[str]:
     return [
-        "; ".join(table.columns[i].full_head for i, cell in enumerate(row) if cell.mark == mark)
+        "; ".join(_head(table.columns[i]) for i, cell in enumerate(row) if cell.mark == mark)
         for row in table.rows
     ]
+
+
+def _head(column: Column) -> str:
+    return column.key or column.full_head
 
 
 def _number(value: float) -> str:

@@ -1,45 +1,26 @@
-"""A booktabs float that pdfLaTeX compiles whatever the names hold."""
+"""A booktabs float with its caption and label, which pdfLaTeX compiles whatever the names hold."""
 
-import re
-import unicodedata
-from itertools import groupby
+import textwrap
 
-from fusionmetrics.tables.model import Cell, Table, one_line, spans
+from fusionmetrics.tables.latex_text import cite, comment, escape, label, source
+from fusionmetrics.tables.model import Cell, Table, spans
 
 SUFFIX = ".tex"
 
 _MARKS = {None: "%s", "best": r"\textbf{%s}", "second": r"\underline{%s}"}
 _LINES_PER_PAGE = 52
-_WRAP_FROM = 60  # characters in a cell
-_ROOM = 135  # characters in a row, beyond which a table is stacked rather than shrunk further
+# Widths are in characters.
+_WRAP_FROM = 60  # of a cell
+_ONE_COLUMN = 62  # of a table that fits one column of two, shrunk by a tenth at most
+_ROOM = 135  # of a row, beyond which a table is stacked rather than shrunk further
+_NARROWEST_FOOTNOTE = 45
+_CITATION = 4
 
-_MATHS = {
-    "↑": r"\uparrow", "↓": r"\downarrow", "→": r"\rightarrow", "±": r"\pm", "×": r"\times",
-    "−": "-", "∞": r"\infty", "†": r"\dagger", "‡": r"\ddagger", "§": r"\mathsection",
-    "¶": r"\mathparagraph", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "·": r"\cdot",
-    "²": "^2", "°": r"^\circ", "$": r"\$", "<": "<", ">": ">", "Δ": r"\Delta", "Ω": r"\Omega",
-    "α": r"\alpha", "β": r"\beta", "γ": r"\gamma", "δ": r"\delta", "ε": r"\epsilon",
-    "θ": r"\theta", "λ": r"\lambda", "μ": r"\mu", "ρ": r"\rho", "σ": r"\sigma", "τ": r"\tau",
-    "χ": r"\chi", "ω": r"\omega",
-}  # fmt: skip
-_ESCAPES = (
-    {char: f"${maths}$" for char, maths in _MATHS.items()}
-    | {char: "\\" + char for char in "#%&_{}"}
-    | {char: "{" + char + "}" for char in "[]*"}  # or they would join the \\ before them
-    | {"\\": r"\textbackslash{}", "|": r"\textbar{}", "~": r"\textasciitilde{}"}
-    | {"^": r"\textasciicircum{}", '"': r"\texttt{\char34}", "`": r"\`{}", "…": r"\dots{}"}
-    | {"–": "--{}", "—": "---{}", "‘": "`", "’": "'", "“": "``", "”": "''", "\xa0": "~"}
-    | {"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}", "æ": r"\ae{}"}
+_NEEDS = (
+    r"% Needs \usepackage{booktabs}. With graphicx a wide table shrinks to fit, and with colortbl "
+    "a highlighted row is shaded."
 )
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327",
-                    "`'^~=u.\"rHvc", strict=True))  # fmt: skip
-_LIGATURES = "-',"  # doubled, these would print as a dash or a quotation mark
-
-_NEEDS = r"% Needs \usepackage{booktabs}; with graphicx, a wide table shrinks to fit."
-_OTHER_SCRIPTS = [
-    r"% pdfLaTeX has no font for some names, and prints their code points; XeLaTeX prints them.",
-    r"\providecommand{\unicodetext}[2]{\ifdefined\Umathchar#1\else\texttt{[#2]}\fi}",
-]
+_SHADE = r"\ifdefined\rowcolor\rowcolor[gray]{0.92}\fi"
 _SHRINK_TO_FIT = (
     r"\ifdim\wd0>\linewidth\ifdefined\resizebox"
     r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0\par\smallskip"
@@ -47,69 +28,58 @@ _SHRINK_TO_FIT = (
 
 
 def render(table: Table) -> str:
-    widths = [
-        2
-        + max([len(column.head), *(len(r[i].text) + len(r[i].detail) * 3 // 4 for r in table.rows)])
+    panels = tabulars(table)
+    environment = "table" if sum(_widths(table)) <= _ONE_COLUMN else "table*"
+    per_float = max(1, _LINES_PER_PAGE // len(panels[0]))
+    lines = comments(table)
+    for first in range(0, len(panels), per_float):
+        lines += [rf"\begin{{{environment}}}[tp]", r"\centering"]
+        if table.title and first:
+            lines.append(rf"\caption{{{escape(table.title)} (continued).}}\smallskip")
+        elif table.title:
+            lines.append(rf"\caption{{{caption(table)}}}")
+            lines += [label(table.label)] * bool(table.label) + [r"\smallskip"]
+        lines.append(r"\small\setlength{\tabcolsep}{4.5pt}")
+        for tabular in panels[first : first + per_float]:
+            lines += [r"\sbox0{%", *tabular, "}%", _SHRINK_TO_FIT]
+        lines.append(rf"\end{{{environment}}}")
+    return source(lines)
+
+
+def caption(table: Table) -> str:
+    return escape(f"{table.title.rstrip('.')}. {table.how_to_read()}".strip())
+
+
+def comments(table: Table) -> list[str]:
+    """What stays in the source, unprinted."""
+    facts = (f"{name}: {fact}" for name, fact in table.facts.items())
+    return [_NEEDS, *map(comment, [*table.comments, *facts])]
+
+
+def tabulars(table: Table) -> list[list[str]]:
+    """The lines of the tabular, or of each part of a very wide one. The last has the footnotes."""
+    widths = _widths(table)
+    panels = table.panels(widths, _ROOM)
+    footnotes = table.footnotes() if table.title else [table.how_to_read(), *table.footnotes()]
+    return [
+        _tabular(table, panel, widths, footnotes if panel is panels[-1] else []) for panel in panels
+    ]
+
+
+def _widths(table: Table) -> list[int]:
+    def width(cell: Cell) -> int:
+        marks = len(table.symbols(cell)) // 2 + _CITATION * bool(cell.cite)
+        return len(cell.text) + len(cell.detail) * 3 // 4 + marks
+
+    return [
+        2 + max([len(column.head), *(width(row[i]) for row in table.rows)])
         for i, column in enumerate(table.columns)
     ]
-    tabulars = [_tabular(table, panel, widths) for panel in table.panels(widths, _ROOM)]
-    per_float = max(1, _LINES_PER_PAGE // len(tabulars[0]))
-    lines = []
-    for first in range(0, len(tabulars), per_float):
-        lines += [r"\begin{table*}[tp]", r"\centering\small"]
-        if table.title:
-            lines.append(
-                rf"\caption{{{escape(table.title)}{' (continued)' if first else ''}}}\smallskip"
-            )
-        for tabular in tabulars[first : first + per_float]:
-            lines += [r"\sbox0{%", *tabular, _SHRINK_TO_FIT]
-        lines += [*_small_print(table), r"\end{table*}"]
-    if any(r"\unicodetext" in line for line in lines):
-        lines = _OTHER_SCRIPTS + lines
-    return "\n".join([_NEEDS, *lines]) + "\n"
 
 
-def _small_print(table: Table) -> list[str]:
-    lines = [escape(line) for line in table.sentences()]
-    for name, fact in table.facts.items():
-        breakable = re.sub(r",|\\textbar\{\}", r"\g<0>\\allowbreak{}", escape(fact))
-        lines.append(f"{escape(name)}: {breakable}")
-    text = "\\par\n".join(lines)
-    return [r"\parbox{\linewidth}{\scriptsize\raggedright", text + "}"] if lines else []
-
-
-def escape(text: str) -> str:
-    """Make `text` print as it is."""
-    text = unicodedata.normalize("NFC", one_line(text))
-    pieces = []
-    for known, run in groupby(text, lambda char: _character(char) is not None):
-        chars = "".join(run)
-        if known:
-            pieces += [
-                f"{_character(char)}{'{}' * (char in _LIGATURES and chars[i + 1 : i + 2] == char)}"
-                for i, char in enumerate(chars)
-            ]
-        else:
-            codes = " ".join(f"U+{ord(char):04X}" for char in chars)
-            pieces.append(rf"\unicodetext{{{chars}}}{{{codes}}}")
-    return "".join(pieces)
-
-
-def _character(char: str) -> str | None:
-    if char in _ESCAPES or char.isascii():
-        return _ESCAPES.get(char, char)
-    letter, *accents = list(unicodedata.normalize("NFD", char))
-    if letter.isascii() and letter.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
-        return f"\\{_ACCENTS[accents[0]]}{{{letter}}}"
-    return None
-
-
-def _tabular(table: Table, panel: list[int], widths: list[int]) -> list[str]:
+def _tabular(table: Table, panel: list[int], widths: list[int], footnotes: list[str]) -> list[str]:
     columns = [table.columns[i] for i in panel]
-    alignment = "".join(
-        "r" if table.columns[i].numeric else "l" if widths[i] < _WRAP_FROM else "p{8cm}"
-        for i in panel
-    )
+    alignment = "".join(_alignment(table, i, widths[i]) for i in panel)
     lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
     if any(column.group for column in columns):
         heads, rules, first = [], "", 1
@@ -119,23 +89,38 @@ def _tabular(table: Table, panel: list[int], widths: list[int]) -> list[str]:
             first += count
         lines += [_row(heads), rules]
     lines += [_row([escape(column.head) for column in columns]), r"\midrule"]
+    across = rf"\multicolumn{{{len(panel)}}}{{l}}"
     for index, row in enumerate(table.rows):
         if index in table.blocks:
-            heading = (
-                rf"\multicolumn{{{len(panel)}}}{{l}}{{\emph{{{escape(table.blocks[index])}}}}}"
-            )
+            heading = rf"{across}{{\emph{{{escape(table.blocks[index])}}}}}"
             lines += [r"\midrule"] * (index > 0) + [_row([heading])]
-        lines.append(_row([_cell(row[i], table) for i in panel]))
-    return [*lines, r"\bottomrule", r"\end{tabular}}%"]
+        highlighted = index in table.highlighted
+        cells = [_cell(row[i], table, bold=highlighted and i == 0) for i in panel]
+        lines += [_SHADE] * highlighted + [_row([cell or "--" for cell in cells])]
+    lines.append(r"\bottomrule")
+    # As rows, the footnotes go wherever the bare tabular goes.
+    room = max(_NARROWEST_FOOTNOTE, sum(min(widths[i], _WRAP_FROM) for i in panel))
+    text = " ".join(note.replace(" ", "\xa0", 1) for note in footnotes)
+    for line in textwrap.wrap(text, room, break_on_hyphens=False):
+        lines.append(rf"{across}{{\footnotesize {escape(line)}}} \\[-1pt]")
+    return [*lines, r"\end{tabular}%"]
 
 
-def _cell(cell: Cell, table: Table) -> str:
-    text = escape(cell.text)
+def _alignment(table: Table, index: int, width: int) -> str:
+    if not table.columns[index].numeric:
+        return "l" if width < _WRAP_FROM else "p{8cm}"
+    # Where only some numbers have a detail after them, the numbers line up on the left.
+    return "l" if len({bool(row[index].detail) for row in table.rows}) > 1 else "r"
+
+
+def _cell(cell: Cell, table: Table, bold: bool) -> str:
+    text = cell.latex or escape(cell.text)
     if cell.value is not None and text.startswith("-"):
         text = "$-$" + text[1:]
-    text = _MARKS[cell.mark] % text
+    text = _MARKS["best" if bold else cell.mark] % text + cite(cell.cite)
     if cell.detail:
-        text += rf" {{\scriptsize {escape(cell.detail)}}}"
+        detail = escape(cell.detail.replace("(-", "(−").replace("± ", "±"))
+        text += rf"\,{{\scriptsize {detail}}}"
     if cell.remarks:
         text += rf"\textsuperscript{{{escape(table.symbols(cell))}}}"
     return text

@@ -1,6 +1,7 @@
 """GitHub-flavoured Markdown."""
 
 import re
+from dataclasses import replace
 
 from fusionmetrics.tables.model import Cell, Table, one_line
 
@@ -20,7 +21,8 @@ def render(table: Table) -> str:
     for index, row in enumerate(table.rows):
         if index in table.blocks:
             lines.append(_row([f"*{escape(table.blocks[index])}*", *[""] * (len(row) - 1)]))
-        lines.append(_row([_cell(cell, table) for cell in row]))
+        name = replace(row[0], mark="best") if index in table.highlighted else row[0]
+        lines.append(_row([_cell(cell, table) for cell in (name, *row[1:])]))
     under = [_STARTS_A_BLOCK.sub(r"\1\\\2", escape(line)) for line in table.sentences()]
     under += [f"{escape(name)}: {_code(fact)}" for name, fact in table.facts.items()]
     if under:
