@@ -3,7 +3,7 @@
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 from fusionmetrics._support.downloads import cache_folder, fetch
 from fusionmetrics.errors import InputError
@@ -57,21 +57,52 @@ class WeightFile:
             size = f"The {self.folder} weights are a download of about {self.megabytes} MB."
             print(size, file=sys.stderr)
         try:
-            fetch(self.url, self.location, sha256=self.sha256, git_blob=self.git_blob)
+            self._fetch(self.location)
         except InputError as error:
             raise InputError(f"No usable {self.folder} weights. {error} {OWN_COPY}") from error
         if not was_present:
             print(f"Downloaded the {self.folder} weights. {self.terms}", file=sys.stderr)
         return self.location
 
+    def has_copy_at(self, file: Path) -> bool:
+        try:
+            return file.is_file() and bool(self._fetch(file))
+        except InputError:
+            return False
+
+    def _fetch(self, target: Path) -> Path:
+        return fetch(self.url, target, sha256=self.sha256, git_blob=self.git_blob)
+
 
 def weight_files(method: "Method") -> list[WeightFile]:
     """Every file that the method may download: its default, then those that an option chooses."""
-    chosen = [method.weights]
-    if method.weights_for:
-        defaults = {name: option.default for name, option in method.options.items()}
-        for name, option in method.options.items():
-            values = get_args(option.kind) if get_origin(option.kind) is Literal else ()
-            chosen += [method.weights_for(defaults | {name: value}) for value in values]
-    files = [file for file in dict.fromkeys(chosen) if isinstance(file, WeightFile)]
-    return [each for file in files for each in (file, *file.companions)]
+    files = dict.fromkeys([method.weights, *_files_by_option(method).values()])
+    pinned = [file for file in files if isinstance(file, WeightFile)]
+    return [each for file in pinned for each in (file, *file.companions)]
+
+
+def check_copy(method: "Method", options: dict[str, Any], copy: Path) -> None:
+    """Refuse one of the authors' files with options that are meant for another of them.
+
+    Such options also change the network, or what a run says that it was trained on.
+    """
+    if method.weights_for is None:
+        return
+    selected = method.weights_for(options)
+    for option, file in _files_by_option(method).items():
+        if file != selected and isinstance(file, WeightFile) and file.has_copy_at(copy):
+            raise InputError(
+                f"{copy} is the authors' {file.name}, but the options of {method.id} are those "
+                f"for {selected.name}. Add the option {option}."
+            )
+
+
+def _files_by_option(method: "Method") -> dict[str, WeightFile | Path]:
+    """The file for each `name=value`, over the options that have a list of values."""
+    defaults = {name: option.default for name, option in method.options.items()}
+    return {
+        f"{name}={value}": method.weights_for(defaults | {name: value})
+        for name, option in method.options.items()
+        if method.weights_for and option.for_function and get_origin(option.kind) is Literal
+        for value in get_args(option.kind)
+    }

@@ -51,8 +51,8 @@ class Checkpoint:
 
 def wrong_file(network: str, path: Path, cause: str) -> InputError:
     return InputError(
-        f"{path} is not a {network} checkpoint: {cause}. Give the authors' file, or one in its "
-        "format."
+        f"{path} is not a usable {network} checkpoint: {cause}. Give the authors' file, or one in "
+        "its format."
     )
 
 

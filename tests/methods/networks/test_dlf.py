@@ -94,7 +94,7 @@ def test_a_file_placed_by_hand_need_not_be_the_pinned_edition(checkpoint, tmp_pa
     expected = fuse("dlf", A, B, data_range=1, weights=checkpoint("dlf"))
     assert np.array_equal(fuse("dlf", A, B, data_range=1), expected)
     placed.write_bytes(placed.read_bytes()[:100_000])
-    with pytest.raises(InputError, match="not a VGG-19 checkpoint"):
+    with pytest.raises(InputError, match="not a usable VGG-19 checkpoint"):
         fuse("dlf", A, B, data_range=1)
 
 
