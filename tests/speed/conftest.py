@@ -68,6 +68,17 @@ def compare(benchmark, request):
 
 
 @pytest.fixture
+def stated(request):
+    """Report seconds that were measured elsewhere, such as in another process."""
+
+    def report(seconds, yardstick, name, budget=None):
+        case = request.node.name.removeprefix("test_")
+        ROWS.append((case, seconds, seconds / yardstick, name, budget))
+
+    return report
+
+
+@pytest.fixture
 def on_grid(compare, benchmark, request, kind, size):
     """Time the call that `make(kind, shape)` gives, on this cell of the `grid`.
 
