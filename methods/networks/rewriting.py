@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from fusionmetrics.methods.networks.composing import Composed, is_worth_composing
+from fusionmetrics.methods.networks.winograd import fastest
 
 # From this many inputs on, a convolution with one output is quicker in two steps.
 MANY_CHANNELS = 32
@@ -24,6 +25,8 @@ def rewrite(network: nn.Module) -> None:
             _through_onednn(layer)
         elif layer.out_channels == 1 and layer.in_channels >= MANY_CHANNELS:
             setattr(network, name, _in_two_steps(layer))
+        else:
+            setattr(network, name, fastest(layer))
 
 
 def _through_onednn(conv: nn.Conv2d) -> nn.Conv2d:

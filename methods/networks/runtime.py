@@ -3,7 +3,6 @@
 Importing this module loads PyTorch.
 """
 
-import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -110,12 +109,7 @@ def place(network: Network, target: torch.device) -> Network:
 
 def new_map(like: Tensor, channels: int, size: Sequence[int]) -> Tensor:
     """An unfilled map, channels last, with the batch size, type and device of `like`."""
-    shape = (len(like), *size, channels)
-    if not like.is_cpu:
-        return like.new_empty(shape).permute(0, 3, 1, 2)
-    # NumPy asks the system for large pages, which are several times quicker to hand out.
-    memory = torch.from_numpy(np.empty(math.prod(shape) * like.itemsize, np.uint8))
-    return memory.view(like.dtype).view(shape).permute(0, 3, 1, 2)
+    return like.new_empty(len(like), *size, channels).permute(0, 3, 1, 2)
 
 
 def to_tensor(images: NDArray[Any], target: torch.device | None = None) -> Tensor:

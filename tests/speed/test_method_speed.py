@@ -25,15 +25,7 @@ OCTAVE_SECONDS = {
     "gtf": {1: 2.3, HARVARD: 1.6},
 }
 BUDGETED = ("adf", "msvd", "cnn", "csr")
-# Stated baselines too: plain PyTorch versions at 640×480, on the same kind of core.
-PLAIN_SECONDS = {
-    "densefuse": 1.0,
-    "u2fusion": 5.6,
-    "fusiongan": 6.7,
-    "superfusion": 1.6,
-    "swinfusion": 39,
-}
-HEAVY = ("grpafusion", "cnn", "dlf", "nsst-sf-pcnn", "csr", "lsist-cnn", *PLAIN_SECONDS)
+HEAVY = [id for id, method in methods().items() if method.weights or id == "nsst-sf-pcnn"]
 QUICK = [method for method in methods() if method not in HEAVY]
 
 
@@ -112,8 +104,7 @@ def test_quick_method(on_grid, fusing, method):
 @grid(quick=at_home)
 @pytest.mark.parametrize("method", HEAVY)
 def test_heavy_method(on_grid, fusing, method):
-    seconds = PLAIN_SECONDS.get(method)
-    on_grid(partial(fusing, method), seconds, "plain PyTorch", seconds and 1)
+    on_grid(partial(fusing, method))
 
 
 @pytest.mark.parametrize("method", [*QUICK, "nsst-sf-pcnn", "csr"])

@@ -15,7 +15,6 @@ from fusionmetrics.methods.networks.checkpoints import (
     read_pytorch,
     wrong_file,
 )
-from fusionmetrics.methods.networks.winograd import fastest
 
 # VGG-19 up to conv4_1, stage by stage: MatConvNet's name, torchvision's index, inputs, outputs.
 STAGES = [
@@ -38,13 +37,13 @@ class DetailFusion(nn.Module):
     def __init__(self, checkpoint: Checkpoint, colour_gains: Tensor) -> None:
         super().__init__()
         self.stages = [
-            [
-                fastest(checkpoint.fill(nn.Conv2d(inputs, outputs, 3, padding=1), f"features.{i}"))
+            nn.ModuleList(
+                checkpoint.fill(nn.Conv2d(inputs, outputs, 3, padding=1), f"features.{i}")
                 for _, i, inputs, outputs in stage
-            ]
+            )
             for stage in STAGES
         ]
-        self.convs = nn.ModuleList(conv for stage in self.stages for conv in stage)
+        self.convs = nn.ModuleList(self.stages)
         # The three colour channels would hold the same image, so their kernels are added.
         first = cast(nn.Conv2d, self.stages[0][0])
         first.weight = nn.Parameter((first.weight * colour_gains.view(3, 1, 1)).sum(1, True))

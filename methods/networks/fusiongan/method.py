@@ -25,7 +25,7 @@ from fusionmetrics.methods.weights import WeightFile
     tasks=("infrared-visible",),
     licence="MIT",
     training_data="TNO; which scenes is not recorded",
-    trained_on=("tno21",),
+    trained_on=("tno",),
     bytes_per_pixel=1600,
     parameters=924_673,
     weights=WeightFile(

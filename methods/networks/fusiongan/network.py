@@ -1,9 +1,9 @@
 from pathlib import Path
-from typing import cast
 
 from torch import Tensor, nn
 from torch.nn import functional
 
+from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorflow
 from fusionmetrics.methods.networks.layers import normalise_, side_by_side, squash
 
@@ -29,22 +29,29 @@ class FusionGAN(nn.Module):
             checkpoint.fill(nn.Conv2d(inputs, outputs, size), name)
             for name, (_, (size, _, inputs, outputs)) in LAYERS.items()
         )
+        for conv in hidden:
+            # Normalising cancels a bias, and without one a flat pair gives exact zeros.
+            conv.get_parameter("bias").zero_()
         self.hidden = nn.ModuleList(hidden)
+        self.lost = [conv.kernel_size[0] - 1 for conv in hidden]
 
     def forward(self, infrared: Tensor, visible: Tensor) -> Tensor:
         x = functional.pad(2 * side_by_side(infrared, visible) - 1, (6, 6, 6, 6), "replicate")
-        for conv in self.hidden:
-            x = functional.leaky_relu_(normalise_(_convolve(cast(nn.Conv2d, conv), x)), 0.2)
+        for conv, lost in zip(self.hidden, self.lost, strict=True):
+            x = functional.leaky_relu_(normalise_(_in_strips(conv, x, lost)), 0.2)
         return squash(self.last(x))
 
 
-def _convolve(conv: nn.Conv2d, x: Tensor) -> Tensor:
-    """`conv(x)` in strips: on a whole map, PyTorch holds a second copy of the result."""
-    lost = conv.kernel_size[0] - 1
+def _in_strips(conv: nn.Module, x: Tensor, lost: int) -> Tensor:
+    """`conv(x)`, which is smaller by `lost` pixels. At once, PyTorch would hold it twice."""
     height, width = x.shape[2] - lost, x.shape[3] - lost
-    result = x.new_empty(1, height, width, conv.out_channels).permute(0, 3, 1, 2)
+    result = None
     for top in range(0, height, ROWS):
-        result[:, :, top : top + ROWS] = conv(x[:, :, top : top + ROWS + lost])
+        strip = conv(x[:, :, top : top + ROWS + lost])
+        if result is None:
+            result = runtime.new_map(strip, strip.shape[1], (height, width))
+        result[:, :, top : top + ROWS] = strip
+    assert result is not None
     return result
 
 

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import torch
 from torch import Tensor, nn
 
 from fusionmetrics.methods.networks import tiling
@@ -32,16 +33,19 @@ class Decomposition(nn.Module):
         self.salient = _conv(checkpoint, f"decoder.conv_ReU{source}", CODES // 2, 1)
 
     def forward(self, image: Tensor) -> tuple[Tensor, Tensor]:
-        codes = self._shrink(self.first(image))
+        codes = self.first(image)
+        signs = torch.empty_like(codes)  # used again, since fresh memory is slow
+        self._shrink(codes, signs)
         for decode, encode in zip(self.decode, self.encode, strict=True):
-            codes = self._shrink(encode(image - decode(codes)).addcmul_(codes, self.decay))
+            torch.addcmul(encode(image - decode(codes)), codes, self.decay, out=codes)
+            self._shrink(codes, signs)
         low_rank, sparse = codes.chunk(2, dim=1)
         return self.base(low_rank), self.salient(sparse)
 
-    def _shrink(self, codes: Tensor) -> Tensor:
+    def _shrink(self, codes: Tensor, signs: Tensor) -> None:
         # One of the trained thresholds is negative, which rules out the usual shortcuts.
-        signs = codes.sign()
-        return codes.abs_().sub_(self.threshold[..., None, None]).relu_().mul_(signs)
+        torch.sign(codes, out=signs)
+        codes.abs_().sub_(self.threshold[..., None, None]).relu_().mul_(signs)
 
 
 class LRRNet(nn.Module):

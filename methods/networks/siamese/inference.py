@@ -11,7 +11,6 @@ from torch.nn import functional
 
 from fusionmetrics.methods.networks import runtime, tiling
 from fusionmetrics.methods.networks.siamese.network import FEATURES, WINDOW, Siamese, build
-from fusionmetrics.methods.networks.winograd import fastest
 
 # Both on the pooled grid, where a cell is 2×2 pixels.
 TILE = 64
@@ -20,18 +19,11 @@ REACH = 2
 
 def weight_map(a: NDArray, b: NDArray, weights: Path, tile: int = TILE) -> NDArray[np.float64]:
     """The mean, at each pixel, of the scores of the 16×16 patches that cover it."""
-    network = runtime.load(_build_fast, weights)
+    network = runtime.load(build, weights)
     with runtime.inference():
         scores = _margins(network, runtime.to_tensor(np.stack([a, b])), tile).sigmoid()
         cells = runtime.to_array(_covering_sum(scores) / _covering_sum(torch.ones_like(scores)))
     return cells.repeat(2, axis=0).repeat(2, axis=1)[: a.shape[0], : a.shape[1]]
-
-
-def _build_fast(weights: Path) -> Siamese:
-    network = build(weights).requires_grad_(False)
-    network.add_module("second", fastest(network.second))
-    network.add_module("third", fastest(network.third))
-    return network
 
 
 def _margins(network: Siamese, pair: Tensor, side: int) -> Tensor:

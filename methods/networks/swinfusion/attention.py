@@ -33,19 +33,31 @@ def cut_windows(height: int, width: int, shift: int, device: torch.device) -> li
         blocks = grid.roll((-shift, -shift), (0, 1)).view(-1, WINDOW, width // WINDOW, WINDOW)
         return blocks.transpose(1, 2).reshape(-1, TOKENS)
 
-    rows = torch.arange(height, device=device)[:, None]
-    columns = torch.arange(width, device=device)
+    rows = torch.arange(height)[:, None]
+    columns = torch.arange(width)
     tokens = cut(rows * width + columns)
     # The shift wraps the first rows and columns round to the far side, where they are strangers.
     bands = cut(2 * (rows < shift) + (columns < shift))
     mixed = (bands != bands[:, :1]).any(dim=1)
 
     batch = 32 if device.type == "cpu" else 4096
-    windows = [Windows(part.flatten(), None) for part in tokens[~mixed].split(batch)]
+    windows = [Windows(part.flatten().to(device), None) for part in tokens[~mixed].split(batch)]
     for part, band in zip(tokens[mixed].split(batch), bands[mixed].split(batch), strict=True):
         strangers = band[:, None, :, None] != band[:, None, None, :]
-        windows.append(Windows(part.flatten(), -100.0 * strangers))
+        windows.append(Windows(part.flatten().to(device), -100.0 * strangers.to(device)))
     return [batch for batch in windows if len(batch.tokens)]
+
+
+class TokenLinear(nn.Conv2d):
+    """A linear map of N×C tokens as a 1×1 convolution, which the runtime makes quicker."""
+
+    def __init__(self, linear: nn.Linear) -> None:
+        super().__init__(linear.in_features, linear.out_features, 1)
+        self.weight, self.bias = nn.Parameter(linear.weight[..., None, None]), linear.bias
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        row = super().forward(tokens[None, None].permute(0, 3, 1, 2))
+        return row.permute(0, 2, 3, 1)[0, 0]
 
 
 class Stream(nn.Module):
@@ -54,8 +66,8 @@ class Stream(nn.Module):
     def __init__(self, checkpoint: Checkpoint, block: str, suffix: str) -> None:
         super().__init__()
 
-        def linear(name: str, inputs: int, outputs: int) -> nn.Linear:
-            return checkpoint.fill(nn.Linear(inputs, outputs), f"{block}.{name}")
+        def linear(name: str, inputs: int, outputs: int) -> nn.Module:
+            return TokenLinear(checkpoint.fill(nn.Linear(inputs, outputs), f"{block}.{name}"))
 
         attention = f"attn{suffix}"
         self.norm = checkpoint.fill(nn.LayerNorm(FEATURES), f"{block}.norm1{suffix}")

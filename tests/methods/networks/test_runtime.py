@@ -33,6 +33,15 @@ def test_rewritten_layers_compute_the_same(settings):
     torch.testing.assert_close(rewritten(x), written(x), rtol=0, atol=1e-12)
 
 
+def test_attention_is_counted_too(checkpoint):
+    image = np.zeros((15, 23), np.uint8)  # which SwinFusion extends to 16×24
+    with runtime.counting(), FlopCounterMode(display=False) as counter:
+        fuse("swinfusion", image, image, weights=checkpoint("swinfusion"))
+    convolutions = 9 * (2 * (1 * 30 + 30 * 60) + 120 * 60 + 60 * 30 + 30 * 15 + 15 * 1)
+    block = 60 * (180 + 60 + 2 * 120) + 2 * 64 * 60
+    assert counter.get_total_flops() == 2 * (convolutions + 28 * block) * 16 * 24
+
+
 def test_operations_are_counted_without_the_tiles_margins(checkpoint):
     image = np.zeros((300, 400), np.uint8)
     with runtime.counting(), FlopCounterMode(display=False) as counter:
