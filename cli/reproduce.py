@@ -11,7 +11,9 @@ from fusionmetrics.cli.options import Jobs
 
 
 def reproduce(
-    paper: Annotated[str, typer.Argument(metavar="PAPER", help="grpafusion or lsist-cnn.")],
+    paper: Annotated[
+        str, typer.Argument(metavar="PAPER", help="grpafusion, lsist-cnn or cddfuse.")
+    ],
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The report's folder. [default: runs/reproduce-PAPER]"),
@@ -39,5 +41,5 @@ def reproduce(
     paragraphs = [textwrap.fill(paragraph, 100) for paragraph in made.introduction]
     print(*paragraphs, *made.tables.values(), sep="\n\n", flush=True)
     print(f"The report is {made.report}", file=sys.stderr)
-    if made.runs.lossless.failures or made.runs.scored.failures:
+    if any(runs.lossless.failures or runs.scored.failures for runs in made.by_dataset.values()):
         raise typer.Exit(1)

@@ -1,6 +1,6 @@
 """The parts from which a paper's protocol is declared."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 
@@ -27,7 +27,7 @@ class OurRow:
 
 @dataclass(frozen=True)
 class PaperRow:
-    """A row as printed, and our versions of it. The first of them takes part in rankings."""
+    """A row as printed, and any versions of it that we have. The first takes part in rankings."""
 
     name: str
     values: tuple[float, ...]
@@ -38,11 +38,18 @@ class PaperRow:
 class PaperTable:
     """Its rows hold a value for each metric of the protocol's profile, or one time in seconds."""
 
-    number: int
+    #: None for the part of a printed table that is about one dataset.
+    number: int | None
     caption: str
     rows: tuple[PaperRow, ...]
     holds: Literal["scores", "seconds"] = "scores"
     notes: tuple[str, ...] = ()
+    #: If the paper has a table for each of several datasets.
+    dataset: str = ""
+
+    @property
+    def title(self) -> str:
+        return f"Table {self.number}. {self.caption}" if self.number else self.caption
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,10 +64,18 @@ class Protocol:
     profile: str
     #: The JPEG quality that the paper's results went through before they were scored.
     jpeg: int | None = None
+    #: How many the paper prints.
+    decimals: int = 4
     tables: tuple[PaperTable, ...]
     #: The table among `tables` that compares the methods, and how the paper draws it.
     main: PaperTable
-    figures: Literal["per-pair", "bars"]
+    figures: Literal["per-pair", "bars"] | None
+
+    @property
+    def parts(self) -> list["Protocol"]:
+        """The experiment on each dataset."""
+        own = [table for table in self.tables if table.dataset]
+        return [replace(self, dataset=t.dataset, tables=(t,), main=t) for t in own] or [self]
 
     @property
     def our_rows(self) -> dict[str, OurRow]:

@@ -28,6 +28,10 @@ class ProtocolRuns:
     not_run: dict[str, str]
 
 
+class NothingToRunError(InputError):
+    """The pairs of an experiment cannot be had, or the weights of none of its rows."""
+
+
 def run_protocol(
     protocol: Protocol,
     folder: Path,
@@ -44,7 +48,10 @@ def run_protocol(
     our_rows = protocol.our_rows
     if images and all(isinstance(our_row.source, str) for our_row in our_rows.values()):
         raise InputError(f"{protocol.name} uses no published images. Leave --dlf-images out.")
-    pairs = [pair.id for pair in open_dataset(protocol.dataset, limit=limit).pairs]
+    try:
+        pairs = [pair.id for pair in open_dataset(protocol.dataset, limit=limit).pairs]
+    except InputError as error:
+        raise NothingToRunError(str(error)) from error
     choices: dict[str, Choice] = {}
     results: dict[str, Path] = {}
     archives: dict[str, tuple[PublishedImages, Path]] = {}
@@ -64,6 +71,10 @@ def run_protocol(
         except InputError as error:
             warnings.warn(f"{label} is not run. {error}", InputWarning, stacklevel=2)
             not_run[label] = f"the {'weights' if choice else 'images'} could not be downloaded"
+    if not (choices or results):
+        raise NothingToRunError(
+            f"No row can be run on {protocol.dataset}. The warnings say how to get the weights."
+        )
     for label, (published, archive) in archives.items():
         _unpack(published, archive, pairs, results[label], force)
 

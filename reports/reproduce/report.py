@@ -1,18 +1,22 @@
 """`reproduce`: run a paper's protocol and write its report."""
 
 import os
+import warnings
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from fusionmetrics._support.names import look_up
+from fusionmetrics._support.names import listed, look_up
 from fusionmetrics._support.progress import progress
 from fusionmetrics._support.written_files import writing_into
 from fusionmetrics.benchmark.protocols import PROTOCOLS
-from fusionmetrics.benchmark.protocols.runner import ProtocolRuns, run_protocol
-from fusionmetrics.errors import InputError
+from fusionmetrics.benchmark.protocols.declaration import Protocol
+from fusionmetrics.benchmark.protocols.runner import NothingToRunError, ProtocolRuns, run_protocol
+from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.reports.figures.files import figure_bytes, metric_stems
 from fusionmetrics.reports.reproduce.figures import figure_of
-from fusionmetrics.reports.reproduce.tables import Findings
+from fusionmetrics.reports.reproduce.tables import Findings, agreement
 from fusionmetrics.tables import Table
 from fusionmetrics.tables.formats.markdown import escape
 
@@ -27,7 +31,12 @@ class Reproduction:
     report: Path
     introduction: list[str]
     tables: dict[str, Table]
-    runs: ProtocolRuns
+    by_dataset: dict[str, ProtocolRuns]
+
+    @property
+    def runs(self) -> ProtocolRuns:
+        """Those on the first dataset, which for most papers is the only one."""
+        return next(iter(self.by_dataset.values()))
 
 
 def reproduce_paper(
@@ -39,7 +48,7 @@ def reproduce_paper(
     dlf_images: str | os.PathLike[str] | None = None,
     force: bool = False,
 ) -> Reproduction:
-    """Rebuild the tables and figures of "grpafusion" or "lsist-cnn" in the folder `out`.
+    """Rebuild the tables and figures of "grpafusion", "lsist-cnn" or "cddfuse" in `out`.
 
     `limit` keeps the first pairs, and `dlf_images` is a folder to use in place of the archive
     that DLF's authors published. Work that `out` already holds is not done again. A file
@@ -57,26 +66,52 @@ def reproduce_paper(
             "is. Give --out a new or empty folder, or give --force."
         )
     images = Path(dlf_images).expanduser() if dlf_images else None
-    runs = run_protocol(protocol, run_folders, limit=limit, jobs=jobs, images=images, force=force)
-    findings = Findings(runs)
-    introduction, tables = _introduction(findings), findings.tables()
+    done, left_out = _run_parts(
+        protocol, run_folders, limit=limit, jobs=jobs, images=images, force=force
+    )
+    parts = [Findings(runs) for runs in done]
+    introduction = [*protocol.introduction, *_about_the_data(parts), *left_out]
+    tables = {"agreement": agreement(parts)} if len(protocol.parts) > 1 else {}
+    for findings in parts:
+        tables |= findings.tables()
 
     command = f"fusionmetrics reproduce {protocol.name}{f' --limit {limit}' if limit else ''}"
-    contents = _figure_files(findings)
+    contents = _figure_files(parts[0]) if protocol.figures else {}
     for name, table in tables.items():
         contents |= table.files(f"tables/{name}", "csv", "latex")
-    contents[REPORT] = _markdown(findings, command, introduction, tables).encode()
+    contents[REPORT] = _markdown(parts[0], command, introduction, tables).encode()
     with writing_into(folder, "reproduce", force) as files:
         files.check_replaceable(contents)
         for name, content in contents.items():
             files.write(name, content)
-    return Reproduction(folder / REPORT, introduction, tables, runs)
+    return Reproduction(
+        folder / REPORT, introduction, tables, {runs.scored.dataset: runs for runs in done}
+    )
 
 
-def _introduction(findings: Findings) -> list[str]:
-    run = findings.scored.run
-    data = f"Data: {run.dataset}. {run.credit}."
-    return [*findings.protocol.introduction, data, *filter(None, [findings.trial_note()])]
+def _run_parts(
+    protocol: Protocol, folder: Path, **options: Any
+) -> tuple[list[ProtocolRuns], list[str]]:
+    """The runs on each dataset, and a sentence for each dataset on which nothing can be run."""
+    done, errors = [], {}
+    for part in protocol.parts:
+        try:
+            done.append(run_protocol(part, folder / part.main.dataset, **options))
+        except NothingToRunError as error:
+            errors[part.main.title] = error
+    if not done:
+        raise next(iter(errors.values()))
+    for title, cause in errors.items():
+        warnings.warn(f"{title} is not run. {cause}", InputWarning, stacklevel=3)
+    return done, [f"{it} is not run, as its files could not be downloaded." for it in errors]
+
+
+def _about_the_data(parts: list[Findings]) -> list[str]:
+    by_credit = defaultdict(list)
+    for run in (findings.scored.run for findings in parts):
+        by_credit[run.credit].append(run.dataset)
+    data = [f"Data: {listed(names)}. {credit}." for credit, names in by_credit.items()]
+    return [*data, *filter(None, [parts[0].trial_note()])]
 
 
 def _figure_files(findings: Findings) -> dict[str, bytes]:
@@ -103,7 +138,7 @@ def _markdown(
         f"Made by `{command}`.",
         *map(escape, introduction),
         *(table.render("markdown").rstrip() for table in tables.values()),
-        f"## Table {findings.protocol.main.number} in figures",
-        "\n".join(pictures),
     ]
+    if findings.protocol.figures:
+        parts += [f"## Table {findings.protocol.main.number} in figures", "\n".join(pictures)]
     return "\n\n".join(parts) + "\n"

@@ -1,6 +1,7 @@
 """The paper's values, ours, and how the two rank the methods."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -17,6 +18,9 @@ from fusionmetrics.tables import Cell, Column, Table
 
 SECONDS = "Seconds"
 FEWEST_TO_RANK = 3
+FEWEST_DECIMALS = 3
+NO_METHOD = "we do not have this method"
+TRAINED_ON = "It may have been trained on pairs of this dataset."
 
 
 class Findings:
@@ -34,10 +38,10 @@ class Findings:
 
     def tables(self) -> dict[str, Table]:
         """Every table, by the name of its file."""
-        tables = {f"table-{table.number}": self._beside(table) for table in self.protocol.tables}
+        tables = {t.dataset or f"table-{t.number}": self._beside(t) for t in self.protocol.tables}
         if self.protocol.jpeg:
             tables["lossless"] = self._without_jpeg()
-        tables["ranking"] = self._ranking()
+        tables[f"{self.protocol.main.dataset}-ranking".lstrip("-")] = self._ranking()
         for table in tables.values():  # Each is also a file, which is read by itself.
             table.notes += filter(None, [self.trial_note()])
         return tables
@@ -53,7 +57,9 @@ class Findings:
 
     def paper_and_ours(self, table: PaperTable) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Both versions of the rows that were run, under the label of our first version of each."""
-        rows = [row for row in table.rows if row.our_rows[0].label not in self.not_run]
+        rows = [
+            row for row in table.rows if row.our_rows and row.our_rows[0].label not in self.not_run
+        ]
         ours = self._ours(table).loc[[row.our_rows[0].label for row in rows]]
         return pd.DataFrame([row.values for row in rows], ours.index, ours.columns), ours
 
@@ -70,10 +76,13 @@ class Findings:
 
     def _beside(self, table: PaperTable) -> Table:
         ours = self._ours(table)
-        digits = 3 if table.holds == "seconds" else 4
+        printed = 3 if table.holds == "seconds" else self.protocol.decimals
+        digits = max(printed, FEWEST_DECIMALS)
         lines: list[list[str | Cell]] = []
         for row in table.rows:
-            lines.append([row.name, "paper", *(number_cell(value, digits) for value in row.values)])
+            lines.append([row.name, "paper", *(number_cell(v, printed) for v in row.values)])
+            if not row.our_rows:
+                lines.append([row.name, f"not run: {NO_METHOD}", *[""] * len(row.values)])
             for our_row in row.our_rows:
                 if reason := self.not_run.get(our_row.label):
                     lines.append([row.name, f"not run: {reason}", *[""] * len(row.values)])
@@ -95,7 +104,7 @@ class Findings:
             filter(
                 None, [*table.notes, devices, f"Our runs: {', '.join(made)}.", *self.scored.notes]
             ),
-            title=f"Table {table.number}. {table.caption}",
+            title=table.title,
             legend="A difference is the line above it minus the paper's.",
             facts=facts(self.scored),
         )
@@ -103,8 +112,9 @@ class Findings:
     def _origin(self, our_row: OurRow) -> Cell:
         if not isinstance(our_row.source, str):
             return Cell("authors' published images", remarks=our_row.remarks)
-        stretched = self.lossless.run.methods[our_row.label].stretched
-        return Cell("our run, stretched" if stretched else "our run", remarks=our_row.remarks)
+        method = self.lossless.run.methods[our_row.label]
+        remarks = our_row.remarks + (TRAINED_ON,) * method.trained_on_these_pairs
+        return Cell("our run, stretched" if method.stretched else "our run", remarks=remarks)
 
     def _without_jpeg(self) -> Table:
         columns = []
@@ -147,6 +157,7 @@ class Findings:
                 if len(ours) >= FEWEST_TO_RANK:
                     tau, p = kendalltau(*merits, alternative="greater")
                 lines.append([self._head(key), number_cell(tau, 2), number_cell(p, 3), *orders])
+        where = f" on {self.protocol.main.title}" if self.protocol.main.dataset else ""
         several = any(len(row.our_rows) > 1 for row in self.protocol.main.rows)
         return Table(
             [
@@ -158,11 +169,31 @@ class Findings:
             ],
             lines,
             ["A method with two lines of ours is ranked by the first."] * several,
-            title="Does the paper's ranking hold?",
+            title=f"Does the paper's ranking hold{where}?",
             legend="Over the methods that were run. τ is 1 for the same order and −1 for the "
             "reverse; p is the chance of a τ this high if the orders were unrelated.",
             facts=facts(self.scored),
         )
+
+
+def agreement(parts: Sequence[Findings]) -> Table:
+    """For a paper with several datasets, how much of each row we get as it is printed."""
+    counts: dict[str, dict[int, str]] = defaultdict(dict)
+    for column, findings in enumerate(parts):
+        table = findings.protocol.main
+        paper, ours = findings.paper_and_ours(table)
+        equal = ours.round(findings.protocol.decimals).sub(paper).abs() < 1e-9
+        for row in table.rows:
+            was_run = row.name in equal.index
+            counted = f"{equal.loc[row.name].sum()} of {len(row.values)}" if was_run else "not run"
+            counts[row.name][column] = counted
+    return Table(
+        ["Method", *(findings.protocol.main.title for findings in parts)],
+        [[name, *(each.get(n, "") for n in range(len(parts)))] for name, each in counts.items()],
+        dict.fromkeys(filter(None, (findings.trial_note() for findings in parts))),
+        title="How many of our values equal the paper's",
+        legend="Ours are rounded to the paper's decimals. A cell is empty where it has no row.",
+    )
 
 
 def _with_ranks(value: float, before: float, after: float) -> Cell:
