@@ -1,6 +1,6 @@
 """Download the public part of the tests' reference data into `shared/`, beside the checkout.
 
-That is every built-in dataset and every weight file with a pinned address. Each file is checked
+That is every dataset and weight file with a pinned address and a known hash. Each file is checked
 against its hash, and one that is there already is kept.
 """
 

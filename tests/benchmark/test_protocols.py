@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from shared_files import SHARED, needs
 
@@ -50,8 +51,9 @@ def test_rows_of_the_grpafusion_paper(name, tmp_path):
 
 
 @needs("papers")
-@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
-def test_the_declared_values_are_the_printed_ones(protocol):
+@pytest.mark.parametrize("name", ["grpafusion", "lsist-cnn"])
+def test_the_declared_values_are_the_printed_ones(name):
+    protocol = PROTOCOLS[name]
     paper = (SHARED / "papers" / f"{protocol.name}.txt").read_text()
     for table in protocol.tables:
         body = re.search(
@@ -62,7 +64,37 @@ def test_the_declared_values_are_the_printed_ones(protocol):
         assert np.array_equal(declared, printed.T if protocol.name == "lsist-cnn" else printed)
 
 
-@pytest.mark.parametrize("protocol", PROTOCOLS.values(), ids=PROTOCOLS)
+@needs("published/cddfuse/tables.csv")
+def test_the_declared_cddfuse_values_are_the_transcribed_ones():
+    printed = pd.read_csv(SHARED / "published/cddfuse/tables.csv")
+    tables = PROTOCOLS["cddfuse"].tables
+    declared = [[table.dataset, row.name, *row.values] for table in tables for row in table.rows]
+    assert declared == printed.to_numpy().tolist()
+
+
+@pytest.mark.slow
+@needs("data/cddfuse-tno", "data/cddfuse-roadscene", "data/cddfuse-ct-mri", "weights")
+@pytest.mark.parametrize(
+    ("dataset", "name"),
+    [
+        ("cddfuse-ct-mri", "SDNet"),
+        *((f"cddfuse-{d}", name) for d in ("tno", "roadscene") for name in ("SDNet", "ReCoNet")),
+    ],
+)
+def test_rows_of_the_cddfuse_paper(dataset, name, tmp_path):
+    (table,) = (table for table in PROTOCOLS["cddfuse"].tables if table.dataset == dataset)
+    (row,) = (row for row in table.rows if row.name == name)
+    method = row.our_rows[0].source
+    finished = run(dataset, [method], profile="cddfuse", controls=False, out=tmp_path)
+    means = finished.scores.groupby("metric")["value"].mean()[list(finished.metrics)]
+    assert tuple(means.round(2)) == row.values
+
+
+@pytest.mark.parametrize(
+    "protocol",
+    [part for protocol in PROTOCOLS.values() for part in protocol.parts],
+    ids=lambda part: f"{part.name} on {part.dataset}",
+)
 def test_each_label_names_one_method_that_exists(protocol):
     for our_row in (
         our_row for table in protocol.tables for row in table.rows for our_row in row.our_rows

@@ -134,6 +134,29 @@ def test_a_method_that_fails_costs_its_own_row(tmp_path, monkeypatch):
     assert "our run" in out
 
 
+def test_a_paper_on_several_datasets_names_what_cannot_be_had(tmp_path, monkeypatch):
+    ag = mean_ag("lp", np.asarray)
+    rows = (
+        row("LP", f"9 9 {ag:.2f} 9", OurRow("LP", "lp")),
+        row("Other", "1 1 1 1"),
+        TABLE.rows[3],
+    )
+    tables = tuple(PaperTable(None, name.upper(), rows, dataset=name) for name in ("vifb", "demo"))
+    paper = replace(INVENTED, jpeg=None, decimals=2, figures=None, tables=tables, main=tables[0])
+    monkeypatch.setitem(PROTOCOLS, "invented", paper)
+    out = tmp_path / "out"
+    with serving(monkeypatch, tmp_path):
+        status, printed, warned = call(
+            "reproduce", "invented", "--limit", 2, "--jobs", 1, "--out", out
+        )
+    assert status == 0
+    assert "VIFB is not run" in printed and "Cannot download" in warned
+    counts = {line["Method"]: line["DEMO"] for line in lines(out, "agreement")}
+    assert counts == {"LP": "1 of 4", "Other": "not run", "Swin": "not run"}
+    assert "not run: we do not have this method" in [line["Source"] for line in lines(out, "demo")]
+    assert not (out / "figures").exists()
+
+
 @needs("data/tno21", "reference/fused/tno21/DLF")
 def test_published_images_come_from_their_archive(tmp_path, monkeypatch):
     image = SHARED / "reference/fused/tno21/DLF/01.png"
