@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path, PureWindowsPath
 from typing import IO, TYPE_CHECKING, Literal
+from urllib.parse import urlsplit
 
 from fusionmetrics._support.files import write_atomically
 from fusionmetrics._support.progress import progress
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from zipfile import ZipFile
 
 GITHUB = "https://raw.githubusercontent.com/"
-GITHUB_ARCHIVES = "https://github.com/"
 TIMEOUT_SECONDS = 20
 BUSY = (429, 500, 502, 503, 504)
 RETRIES = 5
@@ -133,10 +133,7 @@ def _check_possible(url: str, target: Path, by_hand: str) -> None:
 
 def _mirrored(url: str) -> str:
     mirror = os.environ.get("FUSIONMETRICS_MIRROR")
-    for prefix in (GITHUB, GITHUB_ARCHIVES):
-        if mirror and url.startswith(prefix):
-            return f"{mirror.rstrip('/')}/{url.removeprefix(prefix)}"
-    return url
+    return mirror.rstrip("/") + urlsplit(url).path if mirror else url
 
 
 def _matches(content: bytes, sha256: str | None, git_blob: str | None) -> bool:

@@ -115,3 +115,10 @@ def test_the_cache_follows_its_variable(monkeypatch, tmp_path):
     monkeypatch.setenv("FUSIONMETRICS_WEIGHTS", "")
     assert not cache_folder("weights").is_relative_to(tmp_path)
     assert "fusionmetrics" in cache_folder("weights").parts
+
+
+def test_the_mirror_stands_in_for_any_server(mirror, target):
+    mirror.files[GITHUB + "models/file"] = b"weights"
+    other = f"https://localhost:{mirror.server_port}/models/file"
+    fetch(other, target, sha256=hashlib.sha256(b"weights").hexdigest())
+    assert target.read_bytes() == b"weights"
