@@ -1,9 +1,11 @@
 """The figures that the papers draw of their main tables."""
 
+from typing import cast
+
 import numpy as np
 from matplotlib.figure import Figure
 
-from fusionmetrics.reports.figures.canvas import EDGE, LINE, new_canvas
+from fusionmetrics.reports.figures.canvas import EDGE, LINE, PaperFigure, new_canvas
 from fusionmetrics.reports.figures.curves import per_pair_figure
 from fusionmetrics.reports.figures.lettering import text_width
 from fusionmetrics.reports.figures.palette import COLOURS, CONTROL
@@ -11,11 +13,13 @@ from fusionmetrics.reports.reproduce.tables import Findings
 from fusionmetrics.reports.selection import compare
 
 
-def figure_of(findings: Findings, key: str) -> Figure:
+def figure_of(findings: Findings, key: str) -> PaperFigure:
     """One metric, drawn as the paper draws it."""
     if findings.protocol.figures == "bars":
-        return _paired_bars(findings, key)
-    return per_pair_figure(compare(findings.scored.run, methods=findings.labels), key)
+        figure = _paired_bars(findings, key)
+    else:
+        figure = per_pair_figure(compare(findings.scored.run, methods=findings.labels), key)
+    return cast("PaperFigure", figure)
 
 
 def _paired_bars(findings: Findings, key: str) -> Figure:

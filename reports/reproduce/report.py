@@ -76,10 +76,10 @@ def reproduce_paper(
         tables |= findings.tables()
 
     command = f"fusionmetrics reproduce {protocol.name}{f' --limit {limit}' if limit else ''}"
-    contents = _figure_files(parts[0]) if protocol.figures else {}
+    contents, pictures = _figures(parts[0]) if protocol.figures else ({}, [])
     for name, table in tables.items():
         contents |= table.files(f"tables/{name}", "csv", "latex")
-    contents[REPORT] = _markdown(parts[0], command, introduction, tables).encode()
+    contents[REPORT] = _markdown(protocol, command, introduction, tables, pictures).encode()
     with writing_into(folder, "reproduce", force) as files:
         files.check_replaceable(contents)
         for name, content in contents.items():
@@ -114,31 +114,34 @@ def _about_the_data(parts: list[Findings]) -> list[str]:
     return [*data, *filter(None, [parts[0].trial_note()])]
 
 
-def _figure_files(findings: Findings) -> dict[str, bytes]:
-    stems, contents = metric_stems(findings.scored.metrics), {}
+def _figures(findings: Findings) -> tuple[dict[str, bytes], list[str]]:
+    """The files of the figures, and the paragraphs of Markdown that show them."""
+    metrics = findings.scored.run.metrics
+    stems, contents, pictures, captions = metric_stems(metrics), {}, [], []
     with progress("Drawing figures", len(stems)) as advance:
         for key, stem in stems.items():
             figure = figure_of(findings, key)
             for name in (f"figures/{stem}.png", f"figures/{stem}.pdf"):
                 contents[name] = figure_bytes(figure, name, DPI)
+            pictures.append(f"![{escape(metrics[key].label)}](figures/{stem}.png)")
+            captions.append(escape(figure.caption))
             advance()
-    return contents
+    heading = f"## Table {findings.protocol.main.number} in figures"
+    return contents, [heading, "\n".join(pictures), *filter(None, dict.fromkeys(captions))]
 
 
 def _markdown(
-    findings: Findings, command: str, introduction: list[str], tables: dict[str, Table]
+    protocol: Protocol,
+    command: str,
+    introduction: list[str],
+    tables: dict[str, Table],
+    pictures: list[str],
 ) -> str:
-    metrics = findings.scored.run.metrics
-    pictures = (
-        f"![{escape(metrics[key].label)}](figures/{stem}.png)"
-        for key, stem in metric_stems(metrics).items()
-    )
     parts = [
-        f"# Reproducing {escape(findings.protocol.title)}",
+        f"# Reproducing {escape(protocol.title)}",
         f"Made by `{command}`.",
         *map(escape, introduction),
         *(table.render("markdown").rstrip() for table in tables.values()),
+        *pictures,
     ]
-    if findings.protocol.figures:
-        parts += [f"## Table {findings.protocol.main.number} in figures", "\n".join(pictures)]
     return "\n\n".join(parts) + "\n"

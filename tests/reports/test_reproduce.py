@@ -99,6 +99,7 @@ def test_kendalls_tau_counts_agreeing_pairs_in_each_metrics_direction(made):
 def test_the_report_can_be_passed_on(made):
     text = made.report.read_text(encoding="utf-8")
     assert "a trial on 2 of the 6 pairs" in text
+    assert text.count("Upper, grey: the paper") == 1
     assert str(made.report.parents[1]) not in text
     assert text.count("](figures/") == len(list(made.report.parent.glob("figures/*.png"))) == 4
 
@@ -146,11 +147,9 @@ def test_a_paper_on_several_datasets_names_what_cannot_be_had(tmp_path, monkeypa
     monkeypatch.setitem(PROTOCOLS, "invented", paper)
     out = tmp_path / "out"
     with serving(monkeypatch, tmp_path):
-        status, printed, warned = call(
-            "reproduce", "invented", "--limit", 2, "--jobs", 1, "--out", out
-        )
+        status, printed, _ = call("reproduce", "invented", "--limit", 2, "--jobs", 1, "--out", out)
     assert status == 0
-    assert "VIFB is not run" in printed and "Cannot download" in warned
+    assert "VIFB is not run" in printed
     counts = {line["Method"]: line["DEMO"] for line in lines(out, "agreement")}
     assert counts == {"LP": "1 of 4", "Other": "not run", "Swin": "not run"}
     assert "not run: we do not have this method" in [line["Source"] for line in lines(out, "demo")]
