@@ -1,15 +1,11 @@
 """A run's images as 8-bit arrays, for showing. Each is None where it can no longer be read."""
 
-from typing import Literal
-
 import numpy as np
 
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError
 from fusionmetrics.images import Image, load_image
-
-SOURCES: dict[Literal["a", "b"], str] = {"a": "Source A", "b": "Source B"}
 
 _EXAMPLES = 3
 

@@ -18,12 +18,10 @@ from fusionmetrics.reports.figures.files import DPI
 from fusionmetrics.reports.figures.regions import Regions, as_regions
 from fusionmetrics.reports.figures.saving import draw_figures, figure_paths
 from fusionmetrics.reports.options import as_list, one_of, reading
-from fusionmetrics.reports.page.gallery import Gallery
-from fusionmetrics.reports.page.html import page_html
+from fusionmetrics.reports.page.page import PAGE, Page
 from fusionmetrics.reports.selection import Runs, as_given, compare_datasets, opened
 from fusionmetrics.reports.tables.scores import LAYOUTS, datasets_table
 
-PAGE = "report.html"
 PARTS = ("tables", "figures", "page")
 
 _DPI_RANGE = range(50, 1201)
@@ -89,20 +87,17 @@ def write_report(
     bibliography = report_bibliography([ranking.run for ranking in studies], quoted)
 
     texts = documents(sections, overview, bibliography, everything) if "tables" in parts else {}
-    galleries = [Gallery(ranking.run, folder) for ranking in rankings] if "page" in parts else []
+    page = Page(folder, sections, overview, bibliography) if "page" in parts else None
     paths = [*texts, *(figure_paths(sections) if "figures" in parts else ())]
-    paths += [PAGE, *(name for each in galleries for name in each.files)] * ("page" in parts)
+    paths += page.paths if page else []
     with writing_into(folder, "report", force) as files:
         files.check_replaceable(paths)
         _remove_all_but(files, paths, parts)
         for name, content in texts.items():
             files.write(name, content)
         figures = draw_figures(sections, dpi, files if "figures" in parts else None)
-        if "page" in parts:
-            for gallery in galleries:
-                gallery.write(files)
-            page = page_html(folder, sections, galleries, overview, figures)
-            files.write(PAGE, page.encode(errors="backslashreplace"))
+        if page:
+            page.write(files, figures)
     if then:
         for ranking in rankings:
             then(ranking)

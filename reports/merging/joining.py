@@ -26,6 +26,7 @@ def joined(given: Sequence[Run], common_pairs: bool) -> Run:
     pairs = shared.checked_pairs(runs, common_pairs)
     metrics = shared.checked_metrics(runs, pairs)
     _check_labels(given)
+    shared.warn_of_lacking_metrics(runs)
     owners = _owners([_narrowed(run, pairs, metrics) for run in runs])
 
     def rows(table: str) -> pd.DataFrame:

@@ -1,15 +1,17 @@
 """The metrics and pairs on which runs can be compared, and the words for what is left out."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NoReturn
 
 from fusionmetrics._support.names import name_list, pair_list
 from fusionmetrics.benchmark.storage.run_folder import Run
-from fusionmetrics.errors import InputError
+from fusionmetrics.errors import InputError, InputWarning
 
 #: The parts of a signature that may differ. Metrics and pairs are compared one by one.
 _FREE_PARTS = ("profile:", "metrics:", "sources:", "fusionmetrics:")
+_RUNS_NAMED = 4
 
 
 def refuse(one: Run, other: Run, difference: str) -> NoReturn:
@@ -82,6 +84,20 @@ def left_out_notes(given: Sequence[Run], counted: Sequence[Run]) -> list[str]:
     return notes + _metric_notes(given, counted, shared)
 
 
+def warn_of_lacking_metrics(runs: Sequence[Run]) -> None:
+    """The note under a table names no run, as it may be published. The user is told which."""
+    keys = dict.fromkeys(key for run in runs for key in run.metrics)
+    lacking = {run.folder: [key for key in keys if key not in run.metrics] for run in runs}
+    if gaps := [f"{folder} lacks {name_list(them)}" for folder, them in lacking.items() if them]:
+        warnings.warn(
+            f"The table on {runs[0].dataset} has only the metrics that all its runs share: "
+            f"{'; '.join(gaps[:_RUNS_NAMED])}{'; and so on' * (len(gaps) > _RUNS_NAMED)}. To get "
+            "more, give the command of such a run again, with more --metrics.",
+            InputWarning,
+            stacklevel=2,
+        )
+
+
 def _metric_notes(
     given: Sequence[Run], counted: Sequence[Run], pairs: Collection[str]
 ) -> list[str]:
@@ -102,12 +118,8 @@ def _pair_obstacle(runs: Sequence[Run], pair: str) -> str:
 
 
 def _metric_obstacle(runs: Sequence[Run], key: str, pairs: Collection[str]) -> str:
-    if lacking := [run for run in runs if key not in run.metrics]:
-        scored = {label for run in runs if key in run.metrics for label in run.methods}
-        labels = dict.fromkeys(
-            name for run in lacking for name in run.methods if name not in scored
-        )
-        return f"not scored for {name_list(labels)}" if labels else "not scored in every run"
+    if any(key not in run.metrics for run in runs):
+        return "not scored in every run"
     for field in ("revision", "direction"):
         if len(values := dict.fromkeys(getattr(run.metrics[key], field) for run in runs)) > 1:
             return f"the {field} differs between runs ({' and '.join(values)})"

@@ -1,103 +1,67 @@
-"""The images behind the page's viewer: inside the page if they are few, else in its folder."""
+"""The images behind the page's viewer, each under the name by which the page asks for it."""
 
-import os
-import threading
-from base64 import b64encode
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Literal
 from urllib.parse import quote
 
 import imagecodecs
 
 from fusionmetrics._support.hashes import digest
-from fusionmetrics._support.progress import progress
-from fusionmetrics._support.threads import thread_map
-from fusionmetrics._support.written_files import WrittenFiles
-from fusionmetrics.benchmark.storage.run_folder import Run
-from fusionmetrics.images.writing import encode_image
-from fusionmetrics.reports.pictures import SOURCES, source_picture
-
-EMBEDDED_BYTES = 16_000_000
-FOLDER = "report.images"
+from fusionmetrics.benchmark.ranking import Ranking
+from fusionmetrics.images.roles import by_role
+from fusionmetrics.reports.page.files import IMAGES, LazyFile
+from fusionmetrics.reports.pictures import source_picture
 
 
 class Gallery:
-    """A run's sources and results, for a page in `folder`. That folder can then be moved whole."""
+    """A run's sources and results. The page's folder holds all of them, so it can be moved."""
 
-    def __init__(self, run: Run, folder: Path) -> None:
-        self._run, self._folder = run, folder
+    def __init__(self, ranking: Ranking) -> None:
+        self._run = run = ranking.run
+        self._roles = list(by_role(ranking.source_names))
         failed = {failure[:2] for failure in run.failures}
-        made = ((m, pair) for m in run.methods for pair in run.pairs if (m, pair) not in failed)
+        made = ((m, pair) for pair in run.pairs for m in run.methods if (m, pair) not in failed)
         paths = {result: run.image_path(*result) for result in made}
-        self._results = {result: path for result, path in paths.items() if path.exists()}
-        stats = {path: path.stat() for path in self._results.values()}
-        with_sources = 1 + len(SOURCES) / max(1, len(run.methods))
-        self.embedded = sum(s.st_size for s in stats.values()) * with_sources <= EMBEDDED_BYTES
-        inside = f"{folder}{os.sep}"
-        # A name changes with its content, so it is also the key under which the file is current.
-        self._copies = {
-            path: f"{FOLDER}/{digest([str(path), stat.st_size, stat.st_mtime_ns])[:20]}.png"
-            for path, stat in stats.items()
-            if not str(path).startswith(inside)
+        self._results = {key: (path, path.stat()) for key, path in paths.items() if path.exists()}
+        results = sum(status.st_size for _, status in self._results.values())
+        #: In bytes, with the sources taken to be as large as the results.
+        self.size = results * (1 + len(self._roles) / max(1, len(run.methods)))
+
+    def place(self, folder: Path | None) -> tuple[dict[str, list[str]], dict[str, LazyFile]]:
+        """For a page in `folder`, or with None for one that holds its images.
+
+        Returns each pair's images, sources first and "" for a missing result, and those of them
+        that are not in the folder already.
+        """
+        names: dict[str, list[str]] = {}
+        files = {}
+        inside = {
+            method: folder is not None and self._lies_in(folder, method)
+            for method in self._run.methods
         }
-        self._sources = {
-            (role, pair): f"{FOLDER}/{info.digest[:20]}-{role}.png"
-            for role in SOURCES
-            for pair, info in run.pairs.items()
-        }
-        #: What `write` puts into the folder, each with the function that gives its content.
-        self.files: dict[str, Callable[[], bytes | None]] = {}
-        if not self.embedded:
-            self.files |= {name: path.read_bytes for path, name in self._copies.items()}
-            self.files |= {name: partial(self._png, *at) for at, name in self._sources.items()}
+        for pair, info in self._run.pairs.items():
+            names[pair] = [f"{IMAGES}/{info.digest[:20]}-{role}.png" for role in self._roles]
+            for role, name in zip(self._roles, names[pair], strict=True):
+                files[name] = LazyFile(partial(self._source, pair, role), name)
+            for method, row in self._run.methods.items():
+                name = ""
+                if (method, pair) in self._results:
+                    path, status = self._results[method, pair]
+                    if folder and inside[method]:
+                        name = quote(path.relative_to(folder).as_posix(), errors="surrogateescape")
+                    else:
+                        # New content gets a new name, or a browser would show what it has stored.
+                        content = digest(method, row.origin.get("images"), pair, info.digest)
+                        name = f"{IMAGES}/{content[:20]}.png"
+                        stamp = f"{status.st_size} {status.st_mtime_ns}"
+                        files[name] = LazyFile(path.read_bytes, stamp)
+                names[pair].append(name)
+        return names, files
 
-    def write(self, files: WrittenFiles) -> None:
-        """Write the images that the page links to and the folder lacks."""
-        lacking = [name for name in self.files if not files.is_current(name, name)]
-        one_writer = threading.Lock()
+    def _lies_in(self, folder: Path, method: str) -> bool:
+        images = self._run.folder / self._run.methods[method].folder
+        return images.is_relative_to(folder) and images.resolve().is_relative_to(folder.resolve())
 
-        def write(name: str) -> None:
-            if content := self.files[name]():
-                with one_writer:
-                    files.write(name, content, name)
-            advance()
-
-        with progress("Copying images", len(lacking)) as advance:
-            thread_map(write, lacking)
-
-    def addresses(self) -> list[list[str | None]]:
-        """For both sources and then each method, the address of its image of each pair."""
-        pairs = list(self._run.pairs)
-        sources = [thread_map(partial(self._source, role), pairs) for role in SOURCES]
-        return sources + [[self._result(m, pair) for pair in pairs] for m in self._run.methods]
-
-    def _png(self, role: Literal["a", "b"], pair: str) -> bytes | None:
+    def _source(self, pair: str, role: str) -> bytes | None:
         picture = source_picture(self._run, pair, role)
-        if picture is None:
-            return None
-        if self.embedded:  # Slower, for a smaller page.
-            return bytes(imagecodecs.png_encode(picture, level=1))
-        return encode_image(picture, ".png")
-
-    def _source(self, role: Literal["a", "b"], pair: str) -> str | None:
-        if self.embedded:
-            png = self._png(role, pair)
-            return data_address(png) if png else None
-        name = self._sources[role, pair]
-        return name if (self._folder / name).exists() else None
-
-    def _result(self, method: str, pair: str) -> str | None:
-        path = self._results.get((method, pair))
-        if path is None:
-            return None
-        if self.embedded:
-            return data_address(path.read_bytes())
-        if path in self._copies:
-            return self._copies[path]
-        return quote(path.relative_to(self._folder).as_posix(), errors="surrogateescape")
-
-
-def data_address(png: bytes) -> str:
-    return "data:image/png;base64," + b64encode(png).decode()
+        return None if picture is None else bytes(imagecodecs.png_encode(picture, level=1))

@@ -1,50 +1,56 @@
-"use strict";
+// Each part of the page is set up as soon as it has arrived.
 
-// A row of buttons shows one of the panes beside it.
-function setUpTabs(holder) {
-  const buttons = holder.querySelectorAll(":scope > .tabs > button");
-  const panes = holder.querySelectorAll(":scope > .pane");
-  const show = (chosen) => {
-    buttons.forEach((button, i) => button.setAttribute("aria-pressed", i === chosen));
-    panes.forEach((pane, i) => (pane.hidden = i !== chosen));
-  };
-  buttons.forEach((button, i) => button.addEventListener("click", () => show(i)));
-  show(0);
-}
-
-// Rows are sorted within their block, so controls never mix with ranked methods. The first
-// click puts the best on top, and cells without a value stay at the bottom.
-function sortBy(head) {
-  const table = head.closest("table");
-  const label = head.textContent;
-  const first = label.endsWith("↑") ? "descending" : "ascending";
-  const other = first === "ascending" ? "descending" : "ascending";
-  const order = head.getAttribute("aria-sort") === first ? other : first;
-  table.querySelectorAll("th").forEach((each) => each.removeAttribute("aria-sort"));
-  head.setAttribute("aria-sort", order);
-
-  const numeric = head.classList.contains("number");
-  const key = (row) => {
-    const cell = row.cells[head.cellIndex];
-    if (!numeric) return cell.textContent;
-    const value = Number(cell.dataset.value?.replace("inf", "Infinity"));
-    return label.endsWith("→0") ? Math.abs(value) : value;
-  };
-  const sign = order === "ascending" ? 1 : -1;
-  const compare = (a, b) => {
-    if (!numeric) return sign * a.localeCompare(b, undefined, { numeric: true });
-    return Number.isNaN(a) - Number.isNaN(b) || sign * ((a > b) - (a < b));
-  };
-  for (const block of table.tBodies) {
-    const rows = [...block.querySelectorAll("tr:not(.block)")];
-    block.append(...rows.sort((a, b) => compare(key(a), key(b))));
+function setUpBar(bar) {
+  const menu = bar.querySelector("select");
+  if (menu) {
+    const datasets = [...menu.options].map((option) => option.value);
+    menu.addEventListener("change", () => changeView({ dataset: menu.value, pair: null }));
+    followView((view) => (menu.value = chosen(view, "dataset", datasets)));
+  }
+  for (const link of bar.querySelectorAll("a")) {
+    const section = link.dataset.section;
+    followView(() => (link.href = addressWith({ section })));
+    link.addEventListener("click", () => setTimeout(scrollToSection, 0, section));
   }
 }
 
-document.querySelectorAll("[data-switch]").forEach(setUpTabs);
-for (const head of document.querySelectorAll(".table th")) {
-  const button = document.createElement("button");
-  button.append(...head.childNodes);
-  head.append(button);
-  head.addEventListener("click", () => sortBy(head));
+function setUpPart(part) {
+  const { dataset } = part.dataset;
+  const menu = document.querySelector("[name=dataset]");
+  followView(() => (part.hidden = Boolean(menu && dataset && menu.value !== dataset)));
+  for (const card of part.querySelectorAll("[data-sort]")) {
+    setUpSorting(card);
+    setUpExplanations(card, dataset ? part : document);
+  }
+  part.querySelectorAll("[data-choice]").forEach(setUpTabs);
+  part.querySelectorAll(".viewer").forEach(setUpViewer);
+  setUpFiles(part);
+  // After a reload or Back, the browser itself returns to where the reader was.
+  const followedLink = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  if (followedLink && !scrollY) scrollToSection(currentView().get("section"));
+}
+
+// A row of buttons shows one of the panes after it.
+function setUpTabs(tabs) {
+  const { choice } = tabs.dataset;
+  const section = tabs.closest("section");
+  const buttons = [...tabs.querySelectorAll("button")];
+  const panes = section.querySelectorAll(".pane");
+  for (const button of buttons) {
+    button.addEventListener("click", () => changeView({ [choice]: button.value, section: section.className }));
+  }
+  followView((view) => {
+    const value = chosen(view, choice, buttons.map((button) => button.value));
+    buttons.forEach((button, i) => {
+      button.setAttribute("aria-pressed", button.value === value);
+      panes[i].hidden = button.value !== value;
+    });
+  });
+}
+
+function scrollToSection(name) {
+  const sections = [...document.querySelectorAll("article:not([hidden]) section")];
+  const section = sections.find((each) => each.className === name);
+  section?.scrollIntoView();
+  section?.focus({ preventScroll: true });
 }

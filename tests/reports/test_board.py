@@ -1,13 +1,19 @@
 """A folder of runs that grows for years, and is published."""
 
 import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
+from command_line import call, refusal
 from made_runs import made_run, saved
 
-from fusionmetrics.benchmark.storage.run_folder import Failure
+from fusionmetrics.benchmark.storage.run_folder import Failure, load_run
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.reports.merging import find_runs, merge_by_dataset
+from fusionmetrics.reports.page import page
+
+FORMAT_1 = Path(__file__).parents[1] / "benchmark/whole_run_format_1"
 
 
 def test_every_run_under_a_folder_is_found_and_nothing_that_a_run_replaced(tmp_path):
@@ -53,3 +59,36 @@ def test_labels_lose_their_paths_and_stay_distinct():
     labels = ["net[weights=small-best.pt]", "net[weights=large-best.pt]"]
     assert list(shown.methods) == list(shown.scores["method"]) == labels
     assert [info.title for info in shown.methods.values()] == labels
+
+
+def test_a_board_grows_from_a_run_of_the_first_release(tmp_path, monkeypatch):
+    monkeypatch.setattr(page, "ONE_FILE_BYTES", 0)
+    lab = tmp_path / "lab"
+    old = load_run(shutil.copytree(FORMAT_1, lab / "2025"))
+    report = "report", lab, "--out", lab / "site", "--dpi", 50
+    assert call(*report, "--only", "tables").status == 0
+
+    # Its dataset was a copy of the demo set, which is gone, and it has a metric more.
+    new = made_run(
+        {"en": {"Mine": [1, 2]}, "sd": {"Mine": [3, 4]}},
+        folder=lab / "2027",
+        pairs=list(old.pairs),
+        info={"Mine": {"date": "2027-01-31", "hardware": "Abacus 3000"}},
+        options={"dataset": str(tmp_path / "gone")},
+        signature=old.signature.replace("qabf", "sd").replace("0.1.0", "0.2.0"),
+        fingerprint=old.fingerprint,
+        notes=[f"Could not read {tmp_path / 'gone/notes.txt'}."],
+    )
+    saved(replace(new, pairs=old.pairs), shape=(192, 256))
+    assert '--rename "2027:Mine=NEW LABEL"' in refusal(*report)
+    status, out, err = call(*report, "--rename", "2027:Mine=Mine again")
+    assert status == 0 and "Mine again" in out and "moved" not in err, err
+
+    files = {it: it.read_bytes() for it in (lab / "site").rglob("*") if it.is_file()}
+    html = files[lab / "site/report.html"].decode()
+    facts = "2027-01-31", "Abacus 3000", "not recorded", old.fingerprint[:12], "0.1.0,0.2.0"
+    assert [fact for fact in (*facts, "every run: Qabf, SD") if fact not in html] == []
+    assert old.image_path("Mine", "forest").read_bytes() in files.values()
+    assert [path for path, content in files.items() if tmp_path.name.encode() in content] == []
+    assert call("report", lab, "--only", "tables", "--rename", "2025:Mine=Old").status == 0
+    assert (lab / "tables/leaderboard.md").exists()

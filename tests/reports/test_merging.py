@@ -6,7 +6,7 @@ from made_runs import made_run, saved
 
 from fusionmetrics import benchmark, reports
 from fusionmetrics.benchmark.storage.run_folder import MetricInfo
-from fusionmetrics.errors import InputError
+from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.reports.merging import merge_by_dataset, stored_at
 from fusionmetrics.version import VERSION
 
@@ -46,7 +46,7 @@ def changed_image(run):
         ),
         (
             made_run({"sd": {"other": [1, 2]}}),
-            "no metric is shared.*not scored for other: EN, NABF",
+            "no metric is shared.*not scored in every run: EN, NABF, SD",
         ),
         (
             replace(only("other"), metrics={k: MetricInfo(k, "higher", "edited") for k in SCORES}),
@@ -150,13 +150,11 @@ def test_runs_merge_on_the_metrics_that_they_share():
     new = made_run(
         {"ag:central": {"new": [4]}, "en": {"new": [3]}}, signature=signed("q", "ag:central,en", 2)
     )
-    run = merged(old, new)
+    with pytest.warns(InputWarning, match="lab.new lacks ag"):
+        run = merged(old, replace(new, folder=Path("lab/new")))
     assert values(run) == {("old", "01", "en"): 1, ("new", "01", "en"): 3}
     assert run.signature == signed("custom", "en", "1,2")
-    assert run.notes == [
-        "Left out, as not scored for new: AG.",
-        "Left out, as not scored for old: AG:CENTRAL.",
-    ]
+    assert run.notes == ["Left out, as not scored in every run: AG, AG:CENTRAL."]
 
 
 @pytest.mark.parametrize(

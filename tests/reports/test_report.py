@@ -9,7 +9,7 @@ from fusionmetrics import reports
 from fusionmetrics._support.written_files import PRIVATE_FOLDER
 from fusionmetrics.benchmark.storage.run_folder import Failure
 from fusionmetrics.errors import InputError
-from fusionmetrics.reports.page import gallery
+from fusionmetrics.reports.page import page
 
 pytestmark = pytest.mark.filterwarnings("ignore:The sources of")  # made-up runs have none
 
@@ -127,7 +127,7 @@ def test_a_second_report_redraws_what_changed_and_touches_only_its_own_files(tmp
     "edited", ["tables/leaderboard.tex", "figures/per-pair.pdf", "report.html", "report.images/*"]
 )
 def test_an_edited_file_stops_a_second_report_unless_it_is_forced(tmp_path, monkeypatch, edited):
-    monkeypatch.setattr(gallery, "EMBEDDED_BYTES", 0)
+    monkeypatch.setattr(page, "ONE_FILE_BYTES", 0)
     run, out = saved(made_run({"en": {"a": [1]}}, folder=tmp_path / "run")), tmp_path / "paper"
     reports.write_report(run, out, dpi=50)
     first, file = contents_of(out), next(out.glob(edited))

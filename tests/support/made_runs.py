@@ -1,10 +1,13 @@
 """Runs with made-up scores, for testing what is built from them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from fusionmetrics._support.hashes import digest
+from fusionmetrics.benchmark.inputs import Inputs
+from fusionmetrics.benchmark.pairing import ReadOptions
 from fusionmetrics.benchmark.storage.run_folder import MethodInfo, MetricInfo, PairInfo, Run
 from fusionmetrics.benchmark.storage.score_files import SCORE_COLUMNS, TIME_COLUMNS, frame
 from fusionmetrics.images import write_image
@@ -91,3 +94,13 @@ def cells_of(table):
     """A table as {first cell's text: {head: cell}}."""
     heads = [column.full_head for column in table.columns]
     return {row[0].text: dict(zip(heads, row, strict=True)) for row in table.rows}
+
+
+def with_sources(run, dataset):
+    """The run as if it had been made on the images in this folder, whose pairs it has."""
+    inputs = Inputs(dataset, None, None, [], ReadOptions())
+    pairs = {
+        pair.id: run.pairs[pair.id]._replace(digest=digest(*(it.digest() for it in pair.sources)))
+        for pair in inputs.sources().pairs
+    }
+    return replace(run, pairs=pairs, options=inputs.record())

@@ -15,18 +15,24 @@ def render(table: Table) -> str:
     if any(column.group for column in table.columns):
         groups = [f'<td colspan="{n}">{escape(group)}</td>' for group, n in spans(table.columns)]
         lines.append(f"<tr>{''.join(groups)}</tr>")
-    heads = [f'<th scope="col"{_kind(c)}>{escape(c.head)}</th>' for c in table.columns]
+    heads = [_head(column) for column in table.columns]
     lines.append(f"<tr>{''.join(heads)}</tr></thead><tbody>")
     for index, row in enumerate(table.rows):
         if index in table.blocks:
             heading = f'<td colspan="{len(row)}"><i>{escape(table.blocks[index])}</i></td>'
             lines.append(f'{"</tbody><tbody>" * (index > 0)}<tr class="block">{heading}</tr>')
         cells = [_cell(cell, c, table) for cell, c in zip(row, table.columns, strict=True)]
-        lines.append(f"<tr>{''.join(cells)}</tr>")
+        start = '<tr class="ours">' if index in table.highlighted else "<tr>"
+        lines.append(f"{start}{''.join(cells)}</tr>")
     lines.append('</tbody></table></div><ul class="notes">')
     lines += [f"<li>{escape(line)}</li>" for line in table.sentences()]
     lines += [f"<li>{escape(k)}: <code>{escape(v)}</code></li>" for k, v in table.facts.items()]
     return "\n".join([*lines, "</ul>\n"])
+
+
+def _head(column: Column) -> str:
+    name = f' data-name="{escape(column.full_head)}"' if column.group else ""
+    return f'<th scope="col"{_kind(column)}{name}>{escape(column.head)}</th>'
 
 
 def _kind(column: Column) -> str:
