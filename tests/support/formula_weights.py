@@ -14,7 +14,7 @@ import torch
 from shared_files import REPOSITORY
 
 FORMULA = REPOSITORY / "tests/methods/networks/formula"
-TENSORFLOW = ("fusiongan", "u2fusion")  # their kernels have the outputs last
+TENSORFLOW = ("fusiongan", "sdnet", "u2fusion")  # their kernels have the outputs last
 KERNEL_GAINS = {"cddfuse": 0.65, "emma": 0.6}  # or their results would saturate
 
 # Byte offsets of each layer's bias and kernel, from the index of the official checkpoint.
@@ -69,10 +69,12 @@ def checkpoint_for(method, folder):
     """A file in the authors' format, filled by the formula and written in `folder`."""
     if method == "dlf":
         return _write_matconvnet(folder / "vgg.mat")
-    if method == "sdnet":
-        filling(0, (67_091, 1), 288).astype("<f4").tofile(folder / "sdnet.data")
-        return folder / "sdnet.data"
     tensors = formula_tensors(method)
+    if method == "sdnet":
+        training_only = np.full(67_091 - 28_705, np.nan)
+        values = np.concatenate([*(t.ravel() for t in tensors.values()), training_only])
+        values.astype("<f4").tofile(folder / "sdnet.data")
+        return folder / "sdnet.data"
     if method == "u2fusion":
         np.concatenate([t.ravel() for t in tensors.values()], dtype="<f4").tofile(
             folder / "u2.data"

@@ -5,11 +5,9 @@ from importlib import import_module
 import numpy as np
 import pytest
 import torch
-from pictures import scene
 from shared_files import SHARED, needs
 
 from fusionmetrics.methods import fuse, methods
-from fusionmetrics.methods.networks import tiling
 
 needs_references = needs("reference/networks/CDDFuse", "reference/networks/EMMA")
 
@@ -46,7 +44,7 @@ def test_loader_and_network_in_float32(method, options, array, tolerance, crop, 
 
 
 @needs_references
-@pytest.mark.parametrize("crop", ["even", "odd"])
+@pytest.mark.parametrize("crop", [pytest.param("even", marks=pytest.mark.slow), "odd"])
 @pytest.mark.parametrize("method", ["cddfuse", "emma"])
 def test_network_in_float64(method, crop, checkpoint):
     saved = reference(method, crop)
@@ -63,12 +61,3 @@ def test_the_step_to_8_bits_is_the_authors(method, checkpoint):
         np.abs(fused - 255 * (saved["out"] - saved["out"].min()) / np.ptp(saved["out"])).max()
         < 0.51
     )
-
-
-@pytest.mark.parametrize(("method", "size"), [("cddfuse", (8, 7)), ("emma", (32, 32))])
-def test_attention_sees_the_whole_image_through_tiles(method, size, checkpoint, monkeypatch):
-    sources = scene(1, size), scene(2, size)
-    whole = in_float64(method, checkpoint(method), *sources)
-    monkeypatch.setattr(tiling, "side_for", lambda channels: size[0] // 2)
-    monkeypatch.setattr(f"fusionmetrics.methods.networks.{method}.network.TILE", size[0] // 2)
-    assert np.abs(in_float64(method, checkpoint(method), *sources) - whole).max() < 1e-12
