@@ -16,7 +16,7 @@ from fusionmetrics.methods.registry import Method, method_named, method_of, name
 from fusionmetrics.methods.specs import parse_spec
 from fusionmetrics.methods.tasks import FusionTask, task_named
 from fusionmetrics.methods.torch_models import call_with_tensors
-from fusionmetrics.methods.weights import WeightFile
+from fusionmetrics.methods.weights import WeightFile, check_copy
 
 if TYPE_CHECKING:
     from numpy import ndarray
@@ -69,6 +69,7 @@ class Choice:
                 f"The weights of {self.method.id} are missing: there is no file {file}. "
                 f"Give its path as {self.method.id}[weights=PATH]."
             )
+        check_copy(self.method, self.options, file)
         return file
 
     def prepare(self) -> Path | None:
@@ -119,7 +120,8 @@ class Choice:
         """The record of this choice, as JSON values."""
         from fusionmetrics.methods.training.weight_record import facts_of
 
-        method, weights, file = self.method, self.weights, self.weight_file
+        method, weights = self.method, self.weights
+        file = method.weights_for(self.options) if method.weights_for else method.weights
         of_file = file.trained_on if isinstance(file, WeightFile) else None
         return {
             "id": method.id,

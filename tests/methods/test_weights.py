@@ -7,7 +7,7 @@ from mirror import serving
 from fusionmetrics._support.downloads import GITHUB
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import methods, resolve
-from fusionmetrics.methods.weights import WeightFile, check_copy, weight_files
+from fusionmetrics.methods.weights import WeightFile, weight_files
 
 FILE = WeightFile(
     folder="Net",
@@ -79,11 +79,14 @@ def test_the_task_chooses_the_file_unless_an_option_does(method, task, options, 
 
 
 def test_a_copy_of_the_authors_file_needs_the_option_that_goes_with_it(tmp_path):
-    files = {"max": replace(FILE, name="max.pth", sha256="0"), "mean": FILE, "sum": FILE}
+    usual, other = replace(FILE, name="max.pth", sha256="0"), replace(FILE, trained_on=("tno",))
+    files = {"max": usual, "mean": other, "sum": usual}
     method = replace(methods()["ifcnn"], weights_for=lambda options: files[options["model"]])
-    (tmp_path / "copy.pth").write_bytes(b"numbers")
-    (tmp_path / "retrained.pth").write_bytes(b"other numbers")
+    choice = replace(resolve("ifcnn"), method=method)
+    copy, retrained = tmp_path / "copy.pth", tmp_path / "retrained.pth"
+    copy.write_bytes(b"numbers")
+    retrained.write_bytes(b"other numbers")
     with pytest.raises(InputError, match=r"authors' net\.pth.*max\.pth.*model=mean"):
-        check_copy(method, {"model": "max"}, tmp_path / "copy.pth")
-    check_copy(method, {"model": "mean"}, tmp_path / "copy.pth")
-    check_copy(method, {"model": "max"}, tmp_path / "retrained.pth")
+        resolve(choice, weights=copy).prepare()
+    assert resolve(choice, weights=copy, model="mean").describe()["trained_on"] == ["tno"]
+    assert resolve(choice, weights=retrained).prepare() == retrained
