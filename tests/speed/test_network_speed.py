@@ -12,9 +12,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import plain_networks
+import plain_task_networks
 import pytest
 import torch
-from plain_networks import PLAIN, tensors_of
+from plain_networks import tensors_of
 from speed_inputs import triple
 from substitute_weights import substitute_weights
 
@@ -22,6 +24,7 @@ from fusionmetrics.methods import fuse, methods
 from fusionmetrics.methods.networks import runtime, tiling
 from fusionmetrics.methods.weights import WeightFile
 
+PLAIN = plain_networks.PLAIN | plain_task_networks.PLAIN
 NETWORKS = [
     id
     for id, method in methods().items()

@@ -1,4 +1,5 @@
 import math
+from functools import reduce
 from pathlib import Path
 
 import torch
@@ -9,7 +10,7 @@ from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorfl
 from fusionmetrics.methods.networks.layers import leaky, squash
 
 REACH = 5
-TILE = tiling.side_for(channels=128)
+TILE = tiling.side_for(channels=288)  # all its maps together, joined ones included
 
 # The kernel's side, inputs and outputs of each layer of a branch.
 BRANCH = [(5, 1, 16), (3, 16, 16), (3, 32, 16), (3, 48, 16)]
@@ -18,21 +19,24 @@ FILE_SIZE = 268_364
 
 
 class Branch(nn.Module):
-    """One source in, the maps of its four densely connected layers out."""
+    """One source in. Out comes its share of the last layer, which weighs all the dense maps."""
 
-    def __init__(self, checkpoint: Checkpoint, tag: str) -> None:
+    def __init__(self, checkpoint: Checkpoint, tag: str, shares: Tensor) -> None:
         super().__init__()
         convs = (
             checkpoint.fill(nn.Conv2d(inputs, outputs, side, padding=side // 2), f"layer{n}_{tag}")
             for n, (side, inputs, outputs) in enumerate(BRANCH, 1)
         )
         self.layers = nn.ModuleList(leaky([conv], 0.2) for conv in convs)
+        self.shares = nn.Parameter(shares)
 
-    def forward(self, image: Tensor) -> list[Tensor]:
-        maps: list[Tensor] = []
-        for layer in self.layers:
-            maps.append(layer(torch.cat(maps, dim=1) if maps else image))
-        return maps
+    def forward(self, image: Tensor) -> Tensor:
+        first, second, *rest = self.layers
+        maps = [x := first(image), second(x)]
+        for layer in rest:
+            maps.append(layer(torch.cat(maps, dim=1)))
+        weighed = (x.movedim(1, -1) @ share for x, share in zip(maps, self.shares, strict=True))
+        return reduce(Tensor.add_, weighed)[:, None]
 
 
 class SDNet(nn.Module):
@@ -40,15 +44,17 @@ class SDNet(nn.Module):
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         super().__init__()
-        self.first, self.second = Branch(checkpoint, "ir"), Branch(checkpoint, "vi")
-        self.squeeze = checkpoint.fill(nn.Conv2d(128, 1, 1), "layer5_fuse")
+        # The last layer takes the two branches' maps in turns. Joining them would take longer.
+        shares = checkpoint.parameter("layer5_fuse.weight", 1, 128, 1, 1).view(4, 2, 16)
+        self.first = Branch(checkpoint, "ir", shares[:, 0])
+        self.second = Branch(checkpoint, "vi", shares[:, 1])
+        self.bias = checkpoint.parameter("layer5_fuse.bias", 1)
 
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
         return tiling.tiled(self._fuse, 2 * a - 1, 2 * b - 1, reach=REACH, side=TILE)
 
     def _fuse(self, a: Tensor, b: Tensor) -> Tensor:
-        pairs = zip(self.first(a), self.second(b), strict=True)
-        return squash(self.squeeze(torch.cat([each for pair in pairs for each in pair], dim=1)))
+        return squash(self.first(a) + self.second(b) + self.bias)
 
 
 def build(weights: Path) -> SDNet:
