@@ -29,4 +29,9 @@ COLOUR_RULES = {
         each_channel=True,
         exceptions={"sf": "side by side"},
     ),
+    "mefb": ColourRule(
+        "the mean over the fused image's channels, as in MEFB",
+        each_channel=True,
+        exceptions={"ms_ssim": "luma"},
+    ),
 }

@@ -18,6 +18,8 @@ from fusionmetrics.scoring import Scorer, check_counts, is_batch
 
 # The defaults of MATLAB and Pillow, and of OpenCV.
 JPEG_QUALITIES = (75, 95)
+#: Papers print one metric of each group under the name of another.
+CONFUSED = (("vif", "viff"), ("qabf", "qg"), ("mi", "qmi"), ("ssim", "ms_ssim"), ("q0", "qs"))
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ def match(
 ) -> list[Finding]:
     """Try every variant, colour rule and JPEG round trip on each published value.
 
+    It also tries the metrics that papers confuse with the one named, such as VIFF for VIF.
     Give values as text, such as {"psnr": "63.60"}, so that trailing zeros count as digits.
     With lists or batches of images, the values are taken to be means. A result file that is
     plainly not of its sources is refused, unless `trust_results` is set.
@@ -138,9 +141,17 @@ def _try_all(
 
 
 def _candidates(name: str) -> list[Convention]:
-    named = catalogue.convention(name)
-    others = [c for c in named.metric.conventions.values() if c.compares_with != "truth"]
-    return [named] if named.variant else others
+    """What a paper may mean by this name."""
+    meant = catalogue.family(name)
+    if not meant:
+        named = catalogue.convention(name)
+        if named.compares_with == "truth":
+            raise InputError(f"match takes no ground truth. Use score to compute {named.key}.")
+        if named.variant:
+            return [named]
+        siblings = next((group for group in CONFUSED if named.metric.id in group), ())
+        meant = list(map(catalogue.metric, siblings)) or [named.metric]
+    return [c for found in meant for c in found.conventions.values() if c.compares_with != "truth"]
 
 
 def _number(name: str, value: str | float) -> Decimal:

@@ -48,6 +48,12 @@ _BUILT_IN = {
         "bt601",
         "CDDFuse's Python evaluator",
     ),
+    "mefb": (
+        "ce en fmi_pixel qmi psnr:vifb qncie qte:liu ag:central ei qabf:vifb qp sd sf qc:liu "
+        "qw:mefb qy ms_ssim qcb qcv viff",
+        "mefb",
+        "The MEFB multi-exposure benchmark's MATLAB toolbox",
+    ),
 }
 # Names of a toolbox that the lists above do not settle: it has the metric but leaves it out of its
 # tables, or it calls the metric something else.
@@ -66,6 +72,14 @@ _OTHER_NAMES = {
         "mse": "mse",
         "psnr": "psnr:peak",
         "viff": "vif",
+    },
+    "mefb": {
+        "Avg_gradient": "ag:central",
+        "Cross_entropy": "ce",
+        "Edge_intensity": "ei",
+        "FMI": "fmi_pixel",
+        "Spatial_frequency": "sf",
+        "vif": "viff",
     },
 }
 _registered: dict[str, "Profile"] = {}
@@ -151,8 +165,9 @@ def register_profile(
     description: str = "",
     meanings: Mapping[str, str] | None = None,
 ) -> Profile:
-    """Name a set of metrics and variants, with a colour rule: "luma", "bt601" or "channels".
+    """Name a set of metrics and variants, with a colour rule.
 
+    `colour` is "luma", "bt601", "channels" or "mefb".
     `meanings`, such as {"ag": "ag:central"}, settles names that are computed only on request.
     """
     if fold(name) in {"", "custom", *map(fold, _BUILT_IN)}:

@@ -21,6 +21,7 @@ __all__ = [
     "bibtex",
     "citations",
     "convention",
+    "family",
     "id_of",
     "meaning",
     "metric",
@@ -29,6 +30,7 @@ __all__ = [
 
 T = TypeVar("T")
 
+_FAMILIES = {"fmi": ("fmi_pixel", "fmi_dct", "fmi_w")}
 _metrics: dict[str, Metric] = {}
 
 
@@ -47,8 +49,16 @@ def metric(name: str) -> Metric:
     _import_built_ins()
     if name in _metrics:
         return _metrics[name]
+    if several := family(name):
+        ids = ", ".join(found.id for found in several)
+        raise InputError(f"{name} is the name of {len(several)} metrics. Which do you mean: {ids}?")
     known = metrics().values()
     return look_up(name, {n: m for m in known for n in (m.id, *m.aliases)}, "metric")
+
+
+def family(name: str) -> list[Metric]:
+    """The metrics that share this name, as three share FMI. It is empty for any other name."""
+    return [metric(member) for member in _FAMILIES.get(fold(name), ())]
 
 
 def id_of(name: str) -> str | None:

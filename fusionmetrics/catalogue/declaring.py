@@ -69,10 +69,9 @@ def metric(
             direction,
             tuple(citations),
             aliases,
-            symmetric,
         )
         declared.conventions[""] = Convention(
-            declared, "", compute, range, min_size, (), revision, compares_with, stacks
+            declared, "", compute, range, min_size, (), revision, compares_with, stacks, symmetric
         )
         declared.function = public_function(declared)
         catalogue.add(declared)
@@ -89,6 +88,7 @@ def variant(
     min_size: int | None = None,
     compares_with: ComparesWith | None = None,
     stacks: StackForm | None = None,
+    symmetric: bool = True,
     citations: Iterable[Citation] = (),
     revision: str = "1",
 ) -> Callable[[F], F]:
@@ -109,6 +109,7 @@ def variant(
             revision,
             compares_with or parent.default.compares_with,
             stacks or parent.default.stacks,
+            symmetric and parent.default.symmetric,
         )
         of.__doc__ = help_text(parent)
         return compute

@@ -50,7 +50,6 @@ class Metric:
     direction: Direction
     citations: tuple[Citation, ...] = ()
     aliases: tuple[str, ...] = ()
-    symmetric: bool = True
     built_in: bool = True
     conventions: dict[str, "Convention"] = field(default_factory=dict, repr=False)
     function: Callable[..., Any] | None = None  # what users call, as `fm.qabf`
@@ -83,6 +82,7 @@ class Convention:
     revision: str = "1"
     compares_with: ComparesWith = "sources"
     stacks: StackForm = "none"
+    symmetric: bool = True  # whether the sources may come in any order
 
     def __post_init__(self) -> None:
         if self.compares_with != "sources":

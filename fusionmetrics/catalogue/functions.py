@@ -69,7 +69,7 @@ def help_text(declared: Metric) -> str:
     """The metric's own docstring, followed by what its declarations say."""
     default = declared.default
     if declared.needs_sources:
-        order = "does not matter" if declared.symmetric else "can matter"
+        order = "does not matter" if default.symmetric else "can matter"
         compared = (
             f"the sources A and B, whose order {order}. S is either source, and F is the fused "
             "image. All are grey"

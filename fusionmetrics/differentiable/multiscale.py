@@ -10,14 +10,8 @@ from fusionmetrics.differentiable.arithmetic import PIXELS, SOURCES, divide, flo
 from fusionmetrics.differentiable.declaring import of_sources
 from fusionmetrics.differentiable.structure import luminance, structure
 from fusionmetrics.differentiable.windows import moments, window_means
-from fusionmetrics.metrics.multiscale import (
-    EPSILON,
-    LARGEST_POWER,
-    LENGTH_OFFSET,
-    MEF_EXPONENTS,
-    SIDE,
-    WANG_EXPONENTS,
-)
+from fusionmetrics.metrics.multiscale import MEF_EXPONENTS, WANG_EXPONENTS
+from fusionmetrics.numerics.desired_patch import EPSILON, LARGEST_POWER, LENGTH_OFFSET, SIDE
 from fusionmetrics.numerics.filters import Taps
 from fusionmetrics.numerics.similarity import VARIANCE_FLOOR, WANG_WINDOW
 

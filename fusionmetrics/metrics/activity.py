@@ -94,6 +94,7 @@ def _sf_differences(fused: GreyImage) -> float:
     compares_with="nothing",
     range=POSITIVE,
     min_size=2,
+    aliases=("avg",),
 )
 def ag(fused: GreyImage) -> float:
     """Average gradient: the mean size of the step from a pixel to its next neighbours.
@@ -111,6 +112,9 @@ def ag(fused: GreyImage) -> float:
     4.1764
     """
     return _forward_differences(fused).lengths / math.sqrt(2) / _inner_pixels(fused)
+
+
+avg = ag
 
 
 @variant(ag, "central", citations=[VIFB])

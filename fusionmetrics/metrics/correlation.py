@@ -19,6 +19,7 @@ from fusionmetrics.numerics.fusion import (
     require_varied_images,
     require_varied_sources,
 )
+from fusionmetrics.numerics.histograms import LEVELS, histogram
 from fusionmetrics.numerics.tiles import sum_bands
 
 ASLANTAS = Citation(
@@ -93,7 +94,14 @@ def scd(fusion: Fusion) -> float:
     return total
 
 
-@metric("SD", "Standard deviation", citations=[SURVEY], compares_with="nothing", range=(0, 127.5))
+@metric(
+    "SD",
+    "Standard deviation",
+    citations=[SURVEY],
+    compares_with="nothing",
+    range=(0, 127.5),
+    aliases=("std",),
+)
 def sd(fused: GreyImage) -> float:
     """Standard deviation: the contrast of the whole image.
 
@@ -106,6 +114,26 @@ def sd(fused: GreyImage) -> float:
     38.06
     """
     return math.sqrt(_moments(fused, fused).variance_x)
+
+
+std = sd
+
+
+@variant(sd, "uint8", range=(0, math.sqrt(PEAK)))
+def _sd_uint8(fused: GreyImage) -> float:
+    """In MATLAB's 8-bit arithmetic: F − mean is rounded, negatives become 0, and squares stop at
+    255. This is why many papers print an SD near 9."""
+    shares, levels = histogram(fused), np.arange(LEVELS)
+    mean = np.rint(shares * fused.pixels.size) @ levels / fused.pixels.size  # exact at a half
+    above = np.floor(levels - mean + 0.5).clip(0)
+    return math.sqrt(shares @ np.minimum(above**2, PEAK))
+
+
+@variant(sd, "nestfuse", range=POSITIVE)
+def _sd_nestfuse(fused: GreyImage) -> float:
+    """On 0..1 and not divided by MN, so it grows with the image. The NestFuse line of papers does
+    this."""
+    return math.sqrt(_moments(fused, fused).variance_x * fused.pixels.size) / PEAK
 
 
 @metric(
@@ -212,6 +240,13 @@ def _psnr_peak(fusion: Fusion) -> float:
 def _psnr_vifb(fusion: Fusion) -> float:
     """With `rmse:vifb` in place of the squared error, as in VIFB."""
     return _decibels(PEAK, _rmse_vifb(fusion))
+
+
+@variant(psnr, "mean")
+def _psnr_mean(fusion: Fusion) -> float:
+    """The mean of each source's own PSNR, which runs higher. A library gives this when it is called
+    once for each source."""
+    return np.mean([_decibels(PEAK, error) for error in _squared_errors(fusion)])
 
 
 @variant(psnr, "truth", compares_with="truth")

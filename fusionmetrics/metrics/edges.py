@@ -1,6 +1,7 @@
 """How much of the sources' edge strength and direction the fused image keeps."""
 
 import math
+from collections.abc import Callable
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -19,9 +20,10 @@ from fusionmetrics.numerics.elementary import (
     sigmoid_product,
     smaller,
 )
-from fusionmetrics.numerics.fusion import Fusion, Undefined, cached
+from fusionmetrics.numerics.fusion import Fusion, GreyImage, Undefined, cached
 from fusionmetrics.numerics.gradients import ANGLE, STRENGTH, polar
 from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, flat, mean_layers, sum_layers
+from fusionmetrics.numerics.unit_gradients import unit_polar
 
 XYDEAS = Citation(
     "Xydeas, C. S. and Petrović, V.",
@@ -47,6 +49,7 @@ _PER_RIGHT_ANGLE = float32(2 / math.pi)
 
 # The layers of Petrović's account of where the sources' edges went. Qabf has the first two.
 _LAYERS = _WEIGHT, _KEPT, _LOST, _LOST_AT_ARTEFACTS, _ARTEFACTS = range(5)
+_EdgeFinder = Callable[[GreyImage, Tile], np.ndarray]  # of the layers STRENGTH and ANGLE
 
 
 class TieRule(NamedTuple):
@@ -100,7 +103,7 @@ def _qabf_vifb(fusion: Fusion) -> float:
 @variant(qabf, "petrovic", citations=[PETROVIC])
 def _qabf_petrovic(fusion: Fusion) -> float:
     """The 2005 form that goes with Nabf, and runs much higher. The CT/MRI paper's values fit it."""
-    return _petrovic_shares(fusion, WEAK_EDGE)[_KEPT]
+    return _petrovic_shares(fusion, _exact_edges)[_KEPT]
 
 
 @quality_map(qabf)
@@ -138,25 +141,25 @@ def nabf(fusion: Fusion) -> float:
     >>> round(fm.nabf(a, b, fused=np.where(a > 160, a, b)), 4)
     0.0913
     """
-    return _petrovic_shares(fusion, WEAK_EDGE)[_LOST_AT_ARTEFACTS]
+    return _petrovic_shares(fusion, _exact_edges)[_LOST_AT_ARTEFACTS]
 
 
 @variant(nabf, "petrovic", range=(0, 2))
 def _nabf_petrovic(fusion: Fusion) -> float:
     """The original, Σ (2 − QA − QB)(wA + wB) over artefacts. The CT/MRI paper's values fit it."""
-    return _petrovic_shares(fusion, WEAK_EDGE)[_ARTEFACTS]
+    return _petrovic_shares(fusion, _exact_edges)[_ARTEFACTS]
 
 
-@variant(nabf, "unit")
+@variant(nabf, "unit", revision="2")
 def _nabf_unit(fusion: Fusion) -> float:
-    """On 0..1 images, where all edges count as weak and weigh the same. The DenseFuse line of
-    papers does this."""
-    return _petrovic_shares(fusion, WEAK_EDGE * 255)[_LOST_AT_ARTEFACTS]
+    """On doubles from 0 to 1, where all edges count as weak and weigh the same, and rounding breaks
+    the ties between equal edges. The DenseFuse line of papers does this."""
+    return _petrovic_shares(fusion, unit_polar)[_LOST_AT_ARTEFACTS]
 
 
 @quality_map(nabf)
 def _nabf_map(fusion: Fusion) -> tuple[np.ndarray, np.ndarray]:
-    of_tile = partial(_petrovic_layers, fusion, WEAK_EDGE)
+    of_tile = partial(_petrovic_layers, fusion, _exact_edges)
     layers = assemble((len(_LAYERS), *fusion.shape), of_tile, float32)
     return layers[_LOST_AT_ARTEFACTS] / layers[_WEIGHT], layers[_WEIGHT].copy()
 
@@ -175,7 +178,7 @@ def labf(fusion: Fusion) -> float:
     >>> round(fm.labf(a, b, fused=a // 2 + b // 2), 4)
     0.3117
     """
-    return _petrovic_shares(fusion, WEAK_EDGE)[_LOST]
+    return _petrovic_shares(fusion, _exact_edges)[_LOST]
 
 
 @metric(
@@ -208,9 +211,13 @@ def _qabf(fusion: Fusion, tie: TieRule) -> float:
     return kept / weight
 
 
+def _exact_edges(image: GreyImage, tile: Tile) -> np.ndarray:
+    return polar(image, tile, "reflect")
+
+
 @cached
-def _petrovic_shares(fusion: Fusion, weak_edge: float) -> np.ndarray:
-    sums = sum_layers(fusion.shape, partial(_petrovic_layers, fusion, weak_edge), LARGE)
+def _petrovic_shares(fusion: Fusion, edges: _EdgeFinder) -> np.ndarray:
+    sums = sum_layers(fusion.shape, partial(_petrovic_layers, fusion, edges), LARGE)
     return sums / sums[_WEIGHT]
 
 
@@ -222,12 +229,12 @@ def _xydeas_layers(fusion: Fusion, tie: TieRule, tile: Tile) -> np.ndarray:
     return out
 
 
-def _petrovic_layers(fusion: Fusion, weak_edge: float, tile: Tile) -> np.ndarray:
-    *sources, fused = (flat(polar(image, tile, "reflect")) for image in fusion.images)
+def _petrovic_layers(fusion: Fusion, edges: _EdgeFinder, tile: Tile) -> np.ndarray:
+    *sources, fused = (flat(edges(image, tile)) for image in fusion.images)
     artefacts = fused[STRENGTH] > reduce(np.maximum, (source[STRENGTH] for source in sources))
     out = np.zeros((len(_LAYERS), *tile.shape), float32)
     for source in sources:
-        _add_petrovic(source, fused, artefacts, float32(weak_edge), flat(out))
+        _add_petrovic(source, fused, artefacts, flat(out))
     out[_ARTEFACTS] *= out[_WEIGHT]
     return out
 
@@ -289,9 +296,13 @@ def _petrovic_quality(source: _Edge, fused: _Edge) -> float32:
 
 
 @kernel(inline=True)
-def _petrovic_weight(source: _Edge, weak_edge: float32) -> float32:
+def _petrovic_weight(source: _Edge) -> float32:
     strength = source.strength * float32(PETROVIC_SOBEL_SCALE)
-    return strength * np.sqrt(strength) if strength >= weak_edge else float32(WEAK_EDGE_WEIGHT)
+    return (
+        strength * np.sqrt(strength)
+        if strength >= float32(WEAK_EDGE)
+        else float32(WEAK_EDGE_WEIGHT)
+    )
 
 
 @kernel
@@ -299,12 +310,11 @@ def _add_petrovic(
     source: np.ndarray,
     fused: np.ndarray,
     artefacts: np.ndarray,
-    weak_edge: float32,
     out: np.ndarray,
 ) -> None:
     for j in range(out.shape[1]):
         s, f = _edge(source, j), _edge(fused, j)
-        quality, weight = _petrovic_quality(s, f), _petrovic_weight(s, weak_edge)
+        quality, weight = _petrovic_quality(s, f), _petrovic_weight(s)
         artefact = ONE if artefacts[j] else ZERO
         out[_WEIGHT, j] += weight
         out[_KEPT, j] += quality * weight

@@ -103,7 +103,7 @@ def fmi_dct(fusion: Fusion) -> float:
     return _feature_information(fusion, _cosine_transform)
 
 
-@_fmi("FMI w", "Feature mutual information of wavelet coefficients")
+@_fmi("FMI w", "Feature mutual information of wavelet coefficients", aliases=("fmi_wavelet",))
 def fmi_w(fusion: Fusion) -> float:
     """Feature mutual information of wavelet coefficients.
 
@@ -124,6 +124,9 @@ def fmi_w(fusion: Fusion) -> float:
     """
     require_varied_images(fusion)
     return _feature_information(fusion, meyer_transform)
+
+
+fmi_wavelet = fmi_w
 
 
 def _feature_information(fusion: Fusion, feature: Transform) -> float:

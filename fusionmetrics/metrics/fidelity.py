@@ -63,6 +63,7 @@ _REDUCTIONS = [partial(correlate, taps=taps, border=None, step=2) for taps in WI
     stacks="sum",
     range=POSITIVE,
     min_size=41,
+    aliases=("vifp",),
 )
 def vif(fusion: Fusion) -> float:
     """Visual information fidelity: the share of each source's information that F keeps, summed.
@@ -89,6 +90,9 @@ def vif(fusion: Fusion) -> float:
     if not offered.all():
         raise Undefined("a source is constant wherever the windows reach")
     return np.sum(kept / offered)
+
+
+vifp = vif
 
 
 @metric(

@@ -131,6 +131,12 @@ def _mi_saturated(fusion: Fusion) -> float:
     return total
 
 
+@variant(mi, "nestfuse", compares_with="nothing")
+def _mi_nestfuse(fused: GreyImage) -> float:
+    """Twice the entropy of F: the sources play no part. The NestFuse line of papers prints this."""
+    return 2 * shannon_entropy(histogram(fused))
+
+
 @metric("CE", "Cross entropy", citations=[VIFB], stacks="mean", range=UNBOUNDED, direction="lower")
 def ce(fusion: Fusion) -> float:
     """Cross entropy: how far the histogram of F is from each source's, averaged, in bits.
@@ -154,7 +160,14 @@ def ce(fusion: Fusion) -> float:
     return total / len(fusion.sources)
 
 
-@metric("Qmi", "Normalised mutual information", citations=[HOSSNY], stacks="sum", range=(0, 2))
+@metric(
+    "Qmi",
+    "Normalised mutual information",
+    citations=[HOSSNY],
+    stacks="sum",
+    range=(0, 2),
+    aliases=("nmi",),
+)
 def qmi(fusion: Fusion) -> float:
     """Normalised mutual information: each source's term of `mi`, divided by the entropies.
 
@@ -174,6 +187,9 @@ def qmi(fusion: Fusion) -> float:
     if fused == min(sources) == 0:
         raise Undefined("a source and the fused image are both constant")
     return 2 * sum(i / (h + fused) for i, h in zip(_informations(stretched), sources, strict=True))
+
+
+nmi = qmi
 
 
 @metric(
@@ -205,7 +221,14 @@ def qncie(fusion: Fusion) -> float:
     return 1 - shannon_entropy(np.linalg.eigvalsh(matrix)) / BITS
 
 
-@metric("Qte", "Tsallis mutual information", citations=[CVEJIC], stacks="sum", range=(0, math.inf))
+@metric(
+    "Qte",
+    "Tsallis mutual information",
+    citations=[CVEJIC],
+    stacks="sum",
+    range=(0, math.inf),
+    aliases=("te",),
+)
 def qte(fusion: Fusion) -> float:
     """Tsallis mutual information between F and each source, summed.
 
@@ -222,6 +245,9 @@ def qte(fusion: Fusion) -> float:
     15.45
     """
     return _tsallis(fusion, swapped=False)
+
+
+te = qte
 
 
 @variant(qte, "liu", range=UNBOUNDED, citations=[LIU])

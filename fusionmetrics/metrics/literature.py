@@ -16,6 +16,13 @@ VIFB = Citation(
     "Proc. IEEE/CVF Conference on Computer Vision and Pattern Recognition Workshops",
     "10.1109/CVPRW50498.2020.00060",
 )
+MEFB = Citation(
+    "Zhang, X.",
+    2021,
+    "Benchmarking and comparing multi-exposure image fusion algorithms",
+    "Information Fusion",
+    volume=74,
+)
 LIU = Citation(
     "Liu, Z. and Blasch, E. and Xue, Z. and Zhao, J. and Laganière, R. and Wu, W.",
     2012,

@@ -9,15 +9,13 @@ from numpy import float32
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
-from fusionmetrics.numerics.elementary import ONE, exp, larger, log, smaller, tan_of_right_angles
+from fusionmetrics.numerics.desired_patch import FACTORS, MEAN, SIDE, VARIANCE, desired_patches
 from fusionmetrics.numerics.filters import halve
 from fusionmetrics.numerics.fusion import Fusion, Sources, cached, transformed
 from fusionmetrics.numerics.moments import (
     SUM,
     SUM_OF_SQUARES,
     fused_moments,
-    own_moments,
-    pair_products,
     source_patches,
 )
 from fusionmetrics.numerics.similarity import CS_FACTORS, SSIMS, WANG_WINDOW, similarity_means
@@ -39,17 +37,6 @@ WANG_2003 = Citation(
 )
 WANG_EXPONENTS = np.array([0.0448, 0.2856, 0.3001, 0.2363, 0.1333])  # from the finest scale
 MEF_EXPONENTS = WANG_EXPONENTS[:3] / WANG_EXPONENTS[:3].sum()
-SIDE = WANG_WINDOW.size
-LENGTH_OFFSET = 0.001  # keeps the length of a flat patch above 0
-LARGEST_POWER = 10
-EPSILON = 2**-52
-_AREA = SIDE**2
-_BOX = (1.0,) * SIDE
-_ROUNDING = 1e-14  # of a squared length, relative to those that it was made from
-
-# The desired patch is a weighted sum of the sources' patches, so these rows say all about it: its
-# mean, its variance, and from there on the factor of each source.
-_MEAN, _VARIANCE, _FACTORS = range(3)
 
 
 @metric(
@@ -138,134 +125,27 @@ def _largest_tile(fusion: Fusion) -> Shape:
 
 def _window_scores(fusion: Fusion, tile: Tile) -> np.ndarray:
     fused, products = fused_moments(fusion, tile, WANG_WINDOW.taps)
-    out = np.zeros((1, *tile.shape))
+    out = np.empty((1, *tile.shape))
     _compare(_desired(fusion.sources, tile), fused, products, WANG_WINDOW.c2, out.ravel())
     return out
 
 
 @cached(bulky=True)
 def _desired(sources: Sources, tile: Tile) -> np.ndarray:
-    patches = source_patches(sources, tile, SIDE)
-    plain, weighted = own_moments(patches, _BOX), own_moments(patches, WANG_WINDOW.taps)
-    dots, weighted_products = pair_products(patches, _BOX), pair_products(patches, WANG_WINDOW.taps)
-    windows = dots.shape[1]
-    squares, total = np.empty((len(sources), windows)), np.zeros(windows)
-    _centre(plain, dots, squares, total)
-    lengths, factors = np.empty((2, len(sources), windows), float32)
-    powers, longest = np.zeros((2, windows), float32)
-    _weigh_sources(squares, total, powers, lengths, longest, factors)
-    out = np.zeros((_FACTORS + len(sources), windows))
-    _scale_factors(factors, squares, dots, longest, np.zeros((2, windows)), out[_FACTORS:])
-    _mean_and_variance(weighted, weighted_products, out)
-    return out
-
-
-@kernel
-def _centre(plain: np.ndarray, dots: np.ndarray, squares: np.ndarray, total: np.ndarray) -> None:
-    """Take the patches' means out of the `dots` of each pair, and find each ‖x‖² and ‖Σ x‖².
-
-    All three are left multiplied by the window's area, which keeps them exact.
-    """
-    pair = 0
-    for k in range(len(plain)):
-        first, square = plain[k], squares[k]
-        for j in range(len(total)):
-            square[j] = larger(_AREA * first[SUM_OF_SQUARES, j] - first[SUM, j] ** 2, 0.0)
-            total[j] += square[j]
-        for other in range(k + 1, len(plain)):
-            second, dot = plain[other], dots[pair]
-            for j in range(len(total)):
-                dot[j] = _AREA * dot[j] - first[SUM, j] * second[SUM, j]
-                total[j] += 2 * dot[j]
-            pair += 1
-
-
-@kernel
-def _weigh_sources(
-    squares: np.ndarray,
-    total: np.ndarray,
-    powers: np.ndarray,
-    lengths: np.ndarray,
-    longest: np.ndarray,
-    factors: np.ndarray,
-) -> None:
-    """In short loops, since the processor cannot overlap the steps of one long chain."""
-    epsilon, offset = float32(EPSILON), float32(LENGTH_OFFSET)
-    for k in range(len(squares)):
-        for j in range(len(powers)):
-            length = np.sqrt(float32(squares[k, j] * (1 / _AREA)))
-            powers[j] += length
-            lengths[k, j] = length + offset
-            longest[j] = larger(longest[j], length + offset)
-    for j in range(len(powers)):
-        together = np.sqrt(float32(larger(total[j], 0.0) * (1 / _AREA)))
-        powers[j] = smaller((together + epsilon) / (powers[j] + epsilon), ONE)
-    for j in range(len(powers)):
-        powers[j] = smaller(tan_of_right_angles(powers[j]), float32(LARGEST_POWER))
-    for k in range(len(squares)):
-        for j in range(len(powers)):
-            factors[k, j] = powers[j] * log(lengths[k, j] * float32(1 / SIDE))
-        for j in range(len(powers)):
-            factors[k, j] = (exp(factors[k, j]) + epsilon) / lengths[k, j]
-
-
-@kernel
-def _scale_factors(
-    factors: np.ndarray,
-    squares: np.ndarray,
-    dots: np.ndarray,
-    longest: np.ndarray,
-    sums: np.ndarray,
-    out: np.ndarray,
-) -> None:
-    """Scale the factors so that the desired patch has the `longest` length, unless it is zero."""
-    apart, crossed = sums[0], sums[1]
-    pair = 0
-    for k in range(len(factors)):
-        for j in range(len(longest)):
-            apart[j] += squares[k, j] * factors[k, j] * factors[k, j]
-        for other in range(k + 1, len(factors)):
-            for j in range(len(longest)):
-                crossed[j] += 2 * dots[pair, j] * factors[k, j] * factors[other, j]
-            pair += 1
-    scales = apart
-    for j in range(len(longest)):
-        squared = apart[j] + crossed[j]
-        cancelled = squared <= _ROUNDING * apart[j]
-        scales[j] = 0.0 if cancelled else SIDE * np.float64(longest[j]) / np.sqrt(squared)
-    for k in range(len(factors)):
-        for j in range(len(longest)):
-            # A flat patch may get a huge factor, which must not multiply its rounding noise.
-            out[k, j] = factors[k, j] * scales[j] if squares[k, j] > 0 else 0.0
-
-
-@kernel
-def _mean_and_variance(weighted: np.ndarray, products: np.ndarray, desired: np.ndarray) -> None:
-    mean, variance = desired[_MEAN], desired[_VARIANCE]
-    pair = 0
-    for k in range(len(weighted)):
-        first, factor = weighted[k], desired[_FACTORS + k]
-        for j in range(len(mean)):
-            mean[j] += factor[j] * first[SUM, j]
-            variance[j] += factor[j] ** 2 * (first[SUM_OF_SQUARES, j] - first[SUM, j] ** 2)
-        for other in range(k + 1, len(weighted)):
-            second, other_factor = weighted[other], desired[_FACTORS + other]
-            for j in range(len(mean)):
-                covariance = products[pair, j] - first[SUM, j] * second[SUM, j]
-                variance[j] += 2 * factor[j] * other_factor[j] * covariance
-            pair += 1
+    return desired_patches(source_patches(sources, tile, SIDE))
 
 
 @kernel
 def _compare(
     desired: np.ndarray, fused: np.ndarray, products: np.ndarray, c2: float, out: np.ndarray
 ) -> None:
-    mean_product = out
+    mean_products = out
     for k in range(len(products)):
         for j in range(len(out)):
-            mean_product[j] += desired[_FACTORS + k, j] * products[k, j]
+            so_far = mean_products[j] if k else 0.0
+            mean_products[j] = so_far + desired[FACTORS + k, j] * products[k, j]
     for j in range(len(out)):
         mean = fused[SUM, j]
-        covariance = mean_product[j] - desired[_MEAN, j] * mean
-        variances = desired[_VARIANCE, j] + fused[SUM_OF_SQUARES, j] - mean * mean
+        covariance = mean_products[j] - desired[MEAN, j] * mean
+        variances = desired[VARIANCE, j] + fused[SUM_OF_SQUARES, j] - mean * mean
         out[j] = (2 * covariance + c2) / (variances + c2)

@@ -7,9 +7,10 @@ import numpy as np
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
-from fusionmetrics.numerics.elementary import larger, smaller
+from fusionmetrics.metrics.literature import LIU, MEFB
+from fusionmetrics.numerics.elementary import TINY, larger, smaller
 from fusionmetrics.numerics.filters import gaussian
-from fusionmetrics.numerics.fusion import Fusion, Sources, cached, transformed
+from fusionmetrics.numerics.fusion import Fusion, Sources, Undefined, cached, transformed
 from fusionmetrics.numerics.gradients import PREWITT, strength
 from fusionmetrics.numerics.moments import (
     fused_moments,
@@ -39,6 +40,13 @@ WANG_2004 = Citation(
     "IEEE Transactions on Image Processing",
     "10.1109/TIP.2003.819861",
 )
+WANG_2002 = Citation(
+    "Wang, Z. and Bovik, A. C.",
+    2002,
+    "A universal image quality index",
+    "IEEE Signal Processing Letters",
+    "10.1109/97.995823",
+)
 PIELLA = Citation(
     "Piella, G. and Heijmans, H.",
     2003,
@@ -63,8 +71,10 @@ YANG_WINDOW = SsimWindow(gaussian(7, 1.5), c1=2e-16, c2=2e-16)
 YANG_AGREEMENT = 0.75  # the SSIM from which the sources count as alike
 # Sample moments are 49/48 of the population's, which comes to the same as a smaller C2.
 CDDFUSE_WINDOW = SsimWindow((1 / 7,) * 7, c1=0.02**2, c2=0.06**2 * 48 / 49)
+# Q0 is SSIM without constants. These are so small that they only make 0 / 0 come to 1.
+Q0_WINDOW = SsimWindow((1 / 8,) * 8, c1=TINY, c2=TINY)
 
-_QY, _QC = range(2)  # layers
+_YANG_LAYERS = _QY, _QC, _QC_LIU, _COUNTED_BY_LIU = range(4)
 
 
 @metric(
@@ -122,6 +132,36 @@ def _ssim_map(fusion: Fusion) -> tuple[np.ndarray, None]:
 
 
 @metric(
+    "Q0",
+    "Universal image quality index",
+    citations=[WANG_2002],
+    stacks="mean",
+    range=(-1, 1),
+    min_size=8,
+    aliases=("uiqi",),
+)
+def q0(fusion: Fusion) -> float:
+    """Universal image quality index, also called UIQI, between F and each source, averaged.
+
+        Q0 = the mean of (q(A, F) + q(B, F)) / 2 over all windows
+        q(S, F) = 2 μS μF / (μS² + μF²) · 2 c / (vS + vF)
+
+    μ is a mean, v a variance and c the covariance in a window of 8×8 with equal weights. A factor
+    that is 0 / 0 counts as 1. Some papers write Q0 for Piella's index, which is `qs`.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera(), data.moon()
+    >>> round(fm.q0(a, b, fused=a // 2 + b // 2), 4)
+    0.4447
+    """
+    return similarity_means(fusion, Q0_WINDOW)[SSIMS].mean()
+
+
+uiqi = q0
+
+
+@metric(
     "Qs",
     "Piella's fusion quality",
     citations=[PIELLA],
@@ -171,6 +211,12 @@ def qw(fusion: Fusion) -> float:
     return _weighted(fusion)
 
 
+@variant(qw, "mefb", citations=[MEFB])
+def _qw_mefb(fusion: Fusion) -> float:
+    """On the Prewitt edge strengths, and so the second factor of `qe` alone. MEFB does this."""
+    return _weighted(transformed(fusion, _edge_strength))
+
+
 @metric(
     "Qe",
     "Piella's edge-dependent fusion quality",
@@ -194,7 +240,7 @@ def qe(fusion: Fusion) -> float:
     >>> round(fm.qe(a, b, fused=a // 2 + b // 2), 4)
     0.4906
     """
-    return _weighted(fusion) * _weighted(transformed(fusion, _edge_strength))
+    return _weighted(fusion) * _qw_mefb(fusion)
 
 
 @metric("Qy", "Yang's structural quality", citations=[YANG], range=(-1, 1), min_size=7)
@@ -238,6 +284,16 @@ def qc(fusion: Fusion) -> float:
     return _yang_means(fusion)[_QC]
 
 
+@variant(qc, "liu", symmetric=False, citations=[LIU, MEFB])
+def _qc_liu(fusion: Fusion) -> float:
+    """A window scores 0 where λ < 0 and 1 where λ > 1, so the order of the sources matters. One in
+    which both covariances are 0 is left out. Liu's toolbox and MEFB do this."""
+    means = _yang_means(fusion)
+    if means[_COUNTED_BY_LIU] == 0:
+        raise Undefined("in every window, the fused image or both sources are constant")
+    return means[_QC_LIU] / means[_COUNTED_BY_LIU]
+
+
 def _weighted(fusion: Fusion) -> float:
     means = similarity_means(fusion, WANG_WINDOW)
     return means[SALIENT_MIXED] / means[SALIENCE]
@@ -255,7 +311,7 @@ def _yang_means(fusion: Fusion) -> np.ndarray:
         a, b = source_moments(fusion.sources, tile, YANG_WINDOW.taps)
         (ab,) = _product_of_sources(fusion.sources, tile)
         fused, (af, bf) = fused_moments(fusion, tile, YANG_WINDOW.taps)
-        out = np.empty((2, *tile.shape))
+        out = np.empty((len(_YANG_LAYERS), *tile.shape))
         _fill_yang(a, b, fused, (ab, af, bf), YANG_WINDOW.c1, YANG_WINDOW.c2, flat(out))
         return out
 
@@ -293,4 +349,8 @@ def _fill_yang(
         alike = compare(a, b, mean_ab[j], c1, c2).ssim >= YANG_AGREEMENT
         by_variance = _mix(af.ssim, bf.ssim, a.variance, b.variance)
         out[_QY, j] = by_variance if alike else larger(af.ssim, bf.ssim)
-        out[_QC, j] = _mix(af.ssim, bf.ssim, af.covariance, bf.covariance)
+        out[_QC, j] = by_covariance = _mix(af.ssim, bf.ssim, af.covariance, bf.covariance)
+        share = af.covariance / (af.covariance + bf.covariance)
+        counted = (af.covariance != 0) | (bf.covariance != 0)
+        out[_QC_LIU, j] = 1.0 if share > 1 else by_covariance if share >= 0 else 0.0
+        out[_COUNTED_BY_LIU, j] = 1.0 if counted else 0.0

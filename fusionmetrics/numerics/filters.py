@@ -1,4 +1,4 @@
-"""Separable filtering in float64, by symmetric taps of odd length.
+"""Separable filtering in float64, by symmetric taps.
 
 The sums run in the order of `scipy.ndimage.correlate1d`, down the columns first, and round as
 it does. Where a metric branches on a moment that is 0 but for rounding, it branches alike.
@@ -82,21 +82,26 @@ _array = cache(np.array)
 
 @cache
 def _grouped(taps: Taps) -> tuple[float, tuple[Taps, ...]]:
-    """The middle tap, and those before it in equal groups. A tuple's length is compiled in."""
+    """The middle tap, if any, and those before it in equal groups, whose size is compiled in."""
     half = len(taps) // 2
     size = max(n for n in range(1, _PAIRS_AT_ONCE + 1) if half % n == 0)
-    return float(taps[half]), tuple(
+    return float(taps[half]) * (len(taps) % 2), tuple(
         tuple(map(float, taps[k : k + size])) for k in range(0, half, size)
     )
 
 
 @kernel(inline=True, strict=True)
 def _correlate(
-    source: np.ndarray, stride: int, middle: float, groups: tuple[Taps, ...], out: np.ndarray
+    source: np.ndarray,
+    stride: int,
+    length: int,
+    middle: float,
+    groups: tuple[Taps, ...],
+    out: np.ndarray,
 ) -> None:
     """out[j] = Σ taps[k] · source[k · stride + j], with one pass for each group."""
     size = len(groups[0])
-    centre = len(groups) * size * stride
+    centre, last = len(groups) * size * stride, (length - 1) * stride
     for number in range(len(groups)):
         weights = groups[number]
         for j in range(len(out)):
@@ -104,7 +109,7 @@ def _correlate(
             total = source[uint64(centre + j)] * middle if number == 0 else out[j]
             for k in range(size):
                 near = (number * size + k) * stride
-                pair = source[uint64(near + j)] + source[uint64(2 * centre - near + j)]
+                pair = source[uint64(near + j)] + source[uint64(last - near + j)]
                 total += pair * weights[k]
             out[j] = total
 
@@ -121,19 +126,19 @@ def _filter_products(
     out: np.ndarray,
 ) -> None:
     columns = len(down)
-    window_rows = columns - out.shape[2] + 1
+    length = columns - out.shape[2] + 1
     for layer in range(len(factors)):
         first, second = patches[factors[layer, 0]], patches[factors[layer, 1]]
         is_product = factors[layer, 1] > ALONE
         source, multiplied = product if is_product else first, 0 if is_product else len(first)
         for i in range(out.shape[1]):
-            needed = (i * row_step + window_rows) * columns
+            needed = (i * row_step + length) * columns
             for j in range(needed - multiplied):
                 at = uint64(multiplied + j)
                 product[at] = first[at] * second[at]
             multiplied = larger(multiplied, needed)
-            _correlate(source[i * row_step * columns :], columns, middle, groups, down)
-            _correlate(down, 1, middle, groups, out[layer, i])
+            _correlate(source[i * row_step * columns :], columns, length, middle, groups, down)
+            _correlate(down, 1, length, middle, groups, out[layer, i])
 
 
 @kernel

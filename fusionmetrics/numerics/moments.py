@@ -57,7 +57,7 @@ def covariance(first_mean: float, second_mean: float, mean_product: float) -> fl
 
 
 @kernel(inline=True)
-def statistics(moments: np.ndarray, j: int, floor: float) -> Statistics:
+def statistics(moments: np.ndarray, j: int | np.uint64, floor: float) -> Statistics:
     """Of window `j`. A variance under `floor` is rounding noise, and counts as 0."""
     mean = moments[SUM, j]
     variance = covariance(mean, mean, moments[SUM_OF_SQUARES, j])

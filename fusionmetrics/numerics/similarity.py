@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import TINY, larger, smaller
@@ -17,7 +18,7 @@ from fusionmetrics.numerics.moments import (
     source_moments,
     statistics,
 )
-from fusionmetrics.numerics.tiles import Tile, flat, mean_layers, window_grid
+from fusionmetrics.numerics.tiles import STRIP, Tile, flat, mean_layers, window_grid
 
 # The layers of `similarity_layers`: Piella's three, then two for each source. CS is SSIM's factor
 # of contrast and structure.
@@ -82,20 +83,32 @@ def _fill_layers(
     c2: float,
     out: np.ndarray,
 ) -> None:
-    # Until the last loop, these three layers hold Σ v SSIM, max v and Σ v.
-    weighted, largest, total = out[MIXED], out[SALIENCE], out[SALIENT_MIXED]
-    for j in range(len(total)):
-        weighted[j] = largest[j] = total[j] = 0
-    for k in range(len(sources)):
-        source, product = sources[k], products[k]
-        ssim, cs = out[_FIRST_SSIM + 2 * k], out[_FIRST_SSIM + 2 * k + 1]
-        for j in range(len(total)):
-            s, f = statistics(source, j, VARIANCE_FLOOR), statistics(fused, j, VARIANCE_FLOOR)
-            similarity = compare(s, f, product[j], c1, c2)
-            ssim[j], cs[j] = similarity.ssim, similarity.cs
-            weighted[j] += (s.variance + TINY) * similarity.ssim
-            total[j] += s.variance + TINY
-            largest[j] = larger(largest[j], s.variance)
-    for j in range(len(total)):
-        mixed, salience = weighted[j] / total[j], largest[j] if largest[j] > 0 else FLAT_SALIENCE
-        weighted[j], largest[j], total[j] = mixed, salience, salience * mixed
+    for start in range(0, out.shape[1], STRIP):
+        count, first = smaller(STRIP, out.shape[1] - start), uint64(start)
+        # Until the last loop, these three layers hold Σ v SSIM, max v and Σ v.
+        weighted, largest, total = (
+            out[MIXED, start:],
+            out[SALIENCE, start:],
+            out[SALIENT_MIXED, start:],
+        )
+        for j in range(count):
+            weighted[j] = largest[j] = total[j] = 0
+        for k in range(len(sources)):
+            source, product = sources[k], products[k, start:]
+            ssim, cs = out[_FIRST_SSIM + 2 * k, start:], out[_FIRST_SSIM + 2 * k + 1, start:]
+            for j in range(count):
+                s = statistics(source, first + uint64(j), VARIANCE_FLOOR)
+                f = statistics(fused, first + uint64(j), VARIANCE_FLOOR)
+                similarity = compare(s, f, product[j], c1, c2)
+                ssim[j], cs[j] = similarity.ssim, similarity.cs
+            for j in range(count):
+                variance = statistics(source, first + uint64(j), VARIANCE_FLOOR).variance
+                weighted[j] += (variance + TINY) * ssim[j]
+                total[j] += variance + TINY
+                largest[j] = larger(largest[j], variance)
+        for j in range(count):
+            mixed, salience = (
+                weighted[j] / total[j],
+                largest[j] if largest[j] > 0 else FLAT_SALIENCE,
+            )
+            weighted[j], largest[j], total[j] = mixed, salience, salience * mixed

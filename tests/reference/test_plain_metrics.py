@@ -13,10 +13,10 @@ from triples import (
     KEYS,
     ON_PHOTOGRAPHS,
     RULES,
-    cases,
     disagreements,
     everything,
     photographs,
+    real_cases,
 )
 
 from fusionmetrics.images import grey, load_image
@@ -54,7 +54,7 @@ def test_the_statements_give_the_reference_values_on_photographs(case):
 @pytest.mark.slow
 @needs("reference/metrics.csv", "reference/fused", "data")
 def test_the_statements_give_the_reference_values_on_real_triples():
-    for files, expected in cases(SHARED / "reference/metrics.csv").items():
+    for files, expected in real_cases().items():
         images = (grey(load_image(SHARED / file).pixels) for file in files)
         assert disagreements(plain_scores(*images, expected), expected) == {}, files
 

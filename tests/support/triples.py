@@ -5,7 +5,7 @@ import warnings
 from collections import defaultdict
 
 import numpy as np
-from shared_files import REPOSITORY
+from shared_files import REPOSITORY, SHARED
 from skimage import data
 
 import fusionmetrics as fm
@@ -38,6 +38,14 @@ def cases(path):
 
 
 ON_PHOTOGRAPHS = cases(REPOSITORY / "tests/reference/metrics-skimage.csv")
+
+
+def real_cases():
+    """Its `nabf:unit` is left out: that breaks ties exactly, which the authors' script does not."""
+    found = cases(SHARED / "reference/metrics.csv")
+    for expected in found.values():
+        del expected["nabf:unit"]
+    return found
 
 
 def photographs(rows=170, columns=181, a="camera", b="moon", fused="mean"):

@@ -11,7 +11,7 @@ from triples import CONVENTIONS, KEYS, disagreements, everything, photographs
 import fusionmetrics as fm
 from fusionmetrics.numerics import tiles
 
-SYMMETRIC = [c.key for c in CONVENTIONS if c.metric.symmetric and c.compares_with != "truth"]
+SYMMETRIC = [c.key for c in CONVENTIONS if c.symmetric and c.compares_with != "truth"]
 
 
 @st.composite
@@ -138,13 +138,13 @@ def test_tiling_does_not_change_a_score(monkeypatch):
 def test_which_metrics_are_undefined_on_constant_images():
     a, b, fused = photographs()
     black, grey = np.zeros_like(a), np.full_like(a, 90)
-    any_constant = {"crr", "qcb", "fmi_dct", "fmi_w"}
+    any_constant = {"crr", "qcb", "qp", "fmi_dct", "fmi_w"}
     one_source = any_constant | {"scd", "vif"}
     assert undefined(a, b, grey) == any_constant
     assert undefined(grey, b, fused) == one_source
     assert undefined(a, grey, grey) == one_source | {"qmi"}
-    assert undefined(grey, black, fused) == one_source | {"qcv", "qsf"}
-    assert undefined(black, black, black) == one_source | {"qcv", "qsf", "qmi", "qabf"}
+    assert undefined(grey, black, fused) == one_source | {"qcv", "qsf", "qm"}
+    assert undefined(black, black, black) == one_source | {"qcv", "qsf", "qm", "qmi", "qabf"}
     assert undefined(a, b, a) == {"scd"}
 
 
@@ -160,7 +160,7 @@ def test_opposite_sources():
 def test_three_equal_images_score_perfectly():
     a = photographs()[0]
     scores = everything(a, a, a)
-    ones = "crr ssim ms_ssim ms_ssim:wang fmi_pixel fmi_dct fmi_w qs qw qe qy qc qcb viff"
+    ones = "crr ssim ms_ssim ms_ssim:wang fmi_pixel fmi_dct fmi_w q0 qs qw qe qy qc qcb viff"
     expected = dict.fromkeys(ones.split(), 1) | dict.fromkeys(
         ["mse", "nabf", "ce", "qcv", "qsf"], 0
     )

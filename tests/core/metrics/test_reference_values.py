@@ -7,7 +7,16 @@ definitions, itself checked against the authors' scripts. `published/` holds MAT
 import numpy as np
 import pytest
 from shared_files import SHARED, needs
-from triples import KEYS, ON_PHOTOGRAPHS, cases, disagreements, everything, photographs, read_rows
+from triples import (
+    KEYS,
+    ON_PHOTOGRAPHS,
+    cases,
+    disagreements,
+    everything,
+    photographs,
+    read_rows,
+    real_cases,
+)
 
 import fusionmetrics as fm
 
@@ -29,8 +38,8 @@ def test_every_variant_on_photographs(case):
 
 @needs("reference/metrics.csv", "reference/fused", "data")
 def test_every_variant_on_real_triples():
-    real = cases(SHARED / "reference/metrics.csv")
-    assert sum(map(len, real.values())) == 9 * 57
+    real = real_cases()
+    assert sum(map(len, real.values())) == 9 * 56
     for files, expected in real.items():
         assert disagreements(everything(*(SHARED / f for f in files)), expected) == {}, files
 

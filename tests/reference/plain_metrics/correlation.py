@@ -2,6 +2,17 @@
 
 import numpy as np
 
+from plain_metrics.blocks import rounded
+
+
+def sd_uint8(f):
+    above = np.maximum(rounded(rounded(f) - rounded(f).mean()), 0)
+    return np.sqrt(np.mean(np.minimum(above**2, 255)))
+
+
+def sd_nestfuse(f):
+    return np.sqrt(np.sum((f / 255 - np.mean(f / 255)) ** 2))
+
 
 def mse(sources, f):
     return np.mean([np.mean((s - f) ** 2) for s in sources])
@@ -33,6 +44,10 @@ def psnr_peak(sources, f):
 
 def psnr_vifb(sources, f):
     return 10 * np.log10(255**2 / rmse_vifb(sources, f))
+
+
+def psnr_mean(sources, f):
+    return np.mean([psnr([s], f) for s in sources])
 
 
 def mse_truth(truth, f):

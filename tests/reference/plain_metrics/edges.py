@@ -1,9 +1,10 @@
 """Nabf, Labf and Qg."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from fusionmetrics.differentiable import edges as of_qabf
-from plain_metrics.blocks import as_batch, gradient, length, sigmoid
+from plain_metrics.blocks import SOBEL, as_batch, divide, gradient, length, ratio, sigmoid
 
 RIGHT_ANGLE = np.pi / 2
 
@@ -13,7 +14,21 @@ def nabf(a, b, f):
 
 
 def nabf_unit(a, b, f):
-    return loss_at_artefacts(*petrovic(a, b, f, weak_edge=2 * 255))
+    """All weights are equal on 0..1. The rounding of these very sums breaks the ties."""
+
+    def edges(x):
+        blocks = sliding_window_view(np.pad(x / 255, 1, "reflect"), (3, 3)).transpose(2, 3, 0, 1)
+        sx, sy = (sum(sum(blocks * mask[..., None, None] / 8)) for mask in (SOBEL, SOBEL.T))
+        return length(sx, sy), np.arctan(divide(sx, sy, np.where(sx == 0, 0, np.inf)))
+
+    def quality(gs, angle_s):
+        direction = abs(abs(angle_s - angle_f) - RIGHT_ANGLE) / RIGHT_ANGLE
+        strength = 0.9999 * sigmoid(ratio(gs, gf, both_zero=0), 19, 0.5)
+        return np.sqrt(strength * 0.9995 * sigmoid(direction, 22, 0.5))
+
+    (ga, angle_a), (gb, angle_b), (gf, angle_f) = map(edges, (a, b, f))
+    loss = 1 - (quality(ga, angle_a) + quality(gb, angle_b)) / 2
+    return np.mean(loss * (gf > np.maximum(ga, gb)))
 
 
 def nabf_petrovic(a, b, f):
@@ -30,9 +45,9 @@ def loss_at_artefacts(qa, qb, wa, wb, artefact):
     return np.sum((1 - qa) * wa + (1 - qb) * wb, where=artefact) / np.sum(wa + wb)
 
 
-def petrovic(a, b, f, weak_edge=2):
+def petrovic(a, b, f):
     """Each source's quality and weight, as in `qabf:petrovic`, and where the artefacts are."""
-    maps = of_qabf.petrovic(as_batch(a, b), as_batch(f), weak_edge)
+    maps = of_qabf.petrovic(as_batch(a, b), as_batch(f))
     (qa, qb), (wa, wb), stronger = (x[0].numpy() for x in maps)
     return qa, qb, wa, wb, stronger.all(axis=0)
 

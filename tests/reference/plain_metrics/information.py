@@ -40,6 +40,10 @@ def mi_saturated(sources, f):
     return sum(entropy(s) + entropy(f) - entropy(s.clip(0, 254), f.clip(0, 254)) for s in sources)
 
 
+def mi_nestfuse(f):
+    return 2 * entropy(f)
+
+
 def ce(sources, f):
     def divergence(ps, pf):
         both = (ps > 0) & (pf > 0)

@@ -1,0 +1,120 @@
+"""How well the fused image keeps the sources' edges and corners, as phase congruency finds them."""
+
+from functools import partial
+
+import numpy as np
+
+from fusionmetrics._support.jit import kernel
+from fusionmetrics.catalogue.declaring import metric
+from fusionmetrics.citations import Citation
+from fusionmetrics.metrics.literature import LIU
+from fusionmetrics.numerics.elementary import larger
+from fusionmetrics.numerics.filters import filter_products
+from fusionmetrics.numerics.fusion import (
+    Fusion,
+    GreyImage,
+    Sources,
+    Undefined,
+    cached,
+    require_varied_images,
+)
+from fusionmetrics.numerics.moments import SUM, SUM_OF_SQUARES, own_moments
+from fusionmetrics.numerics.phase_congruency import (
+    CONGRUENCY,
+    EPSILON,
+    FEATURES,
+    LogGaborBank,
+    phase_features,
+)
+from fusionmetrics.numerics.similarity import WANG_WINDOW
+from fusionmetrics.numerics.tiles import Tile, flat, read_each, sum_layers
+
+ZHAO = Citation(
+    "Zhao, J. and Laganière, R. and Liu, Z.",
+    2007,
+    "Performance assessment of combinative pixel-level image fusion based on an absolute feature "
+    "measurement",
+    "International Journal of Innovative Computing, Information and Control",
+)
+MASK_THRESHOLD = 0.1  # of the phase congruency
+
+# F is compared with three candidates: A, B, and the more congruent of them at each pixel.
+_CANDIDATES = _A, _B, _STRONGER = range(3)
+_FUSED = len(_CANDIDATES)
+_MARGIN = WANG_WINDOW.size // 2
+
+
+@metric("Qp", "Phase congruency", citations=[ZHAO, LIU], range=(-1, 1), min_size=WANG_WINDOW.size)
+def qp(fusion: Fusion) -> float:
+    """Phase congruency: how closely the edges and corners of F follow those of the sources.
+
+        Qp = R(P) · R(M) · R(m)
+        R(X) = Σ max(r(XA, XF), r(XB, XF), r(XC, XF)) / the number of pixels where PC > 0.1
+        r(XS, XF) = (c + 1e-4) / (√|vS vF| + 1e-4) where PS > 0.1, else 0
+
+    P is Kovesi's phase congruency, from log-Gabor filters of 4 scales and 6 directions. M and m are
+    its largest and smallest moment. C takes all three from the source with the larger P. v is a
+    variance and c the covariance in a Gaussian window of 11×11 with σ = 1.5 and a zero border.
+
+    This follows Liu's toolbox, which sets XS to 0 where PS ≤ 0.1 but leaves XF whole. So three
+    equal images score a little under 1. It is NaN if any image is constant.
+
+    >>> import fusionmetrics as fm
+    >>> from skimage import data
+    >>> a, b = data.camera()[:128], data.moon()[:128]
+    >>> round(fm.qp(a, b, fused=a // 2 + b // 2), 4)
+    0.5996
+    """
+    require_varied_images(fusion)
+    bank = _bank(fusion.sources)
+    a, b, fused = (_features(image, bank) for image in fusion.images)
+    *correlations, masked = sum_layers(fusion.shape, partial(_correlation_layers, a, b, fused))
+    if masked == 0:
+        raise Undefined("neither source has an edge or a corner")
+    return np.prod(np.divide(correlations, masked))
+
+
+@cached(bulky=True)
+def _bank(sources: Sources) -> LogGaborBank:
+    return LogGaborBank(sources.shape)
+
+
+@cached(bulky=True)
+def _features(image: GreyImage, bank: LogGaborBank) -> np.ndarray:
+    return phase_features(image.pixels, bank)
+
+
+def _correlation_layers(a: np.ndarray, b: np.ndarray, fused: np.ndarray, tile: Tile) -> np.ndarray:
+    """The best correlation of each feature, and then the mask of the stronger candidate."""
+    around = tile.grown(_MARGIN)
+    a, b, fused = (read_each(list(features), around) for features in (a, b, fused))
+    patches = np.stack([a, b, np.where(a[CONGRUENCY] > b[CONGRUENCY], a, b), fused], axis=1)
+    masks = patches[CONGRUENCY, :_FUSED] > MASK_THRESHOLD
+    patches[:, :_FUSED] *= masks
+    masks = np.ascontiguousarray(masks[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN])
+    out = np.empty((len(FEATURES) + 1, *tile.shape))
+    with_fused = tuple((candidate, _FUSED) for candidate in _CANDIDATES)
+    for feature in FEATURES:
+        moments = own_moments(patches[feature], WANG_WINDOW.taps)
+        products = filter_products(patches[feature], with_fused, WANG_WINDOW.taps)
+        _best_correlation(moments, flat(products), flat(masks), out[feature].ravel())
+    out[-1] = masks[_STRONGER]
+    return out
+
+
+@kernel
+def _best_correlation(
+    moments: np.ndarray, products: np.ndarray, masks: np.ndarray, out: np.ndarray
+) -> None:
+    fused = moments[_FUSED]
+    for candidate in range(len(products)):
+        own = moments[candidate]
+        for j in range(len(out)):
+            mean, fused_mean = own[SUM, j], fused[SUM, j]
+            variances = (own[SUM_OF_SQUARES, j] - mean**2) * (
+                fused[SUM_OF_SQUARES, j] - fused_mean**2
+            )
+            covariance = products[candidate, j] - mean * fused_mean
+            correlation = (covariance + EPSILON) / (np.sqrt(abs(variances)) + EPSILON)
+            score = correlation if masks[candidate, j] else 0.0
+            out[j] = larger(out[j], score) if candidate else score
