@@ -12,7 +12,6 @@ OneRange = float | Sequence[float] | None
 DataRange = OneRange | Sequence[OneRange] | Mapping[str, OneRange]
 
 FULL_SCALES = {2**bits - 1 for bits in (1, 8, 10, 12, 14, 16)}
-ROLES = ("a", "b", "fused")
 
 
 def spread_range(data_range: DataRange, roles: Sequence[str]) -> list[Range | None]:

@@ -38,3 +38,11 @@ def test_every_verb_has_help(verb):
 def test_the_package_runs_as_a_module():
     command = [sys.executable, "-m", "fusionmetrics", "--version"]
     assert subprocess.check_output(command, text=True) == f"fusionmetrics {VERSION}\n"
+
+
+def test_metrics_say_what_they_compare_with_and_what_they_are_for_a_stack():
+    lines = call("list", "metrics", "--format", "csv").out.splitlines()
+    rows = {line.partition(",")[0]: line for line in lines}
+    assert "the sources,our own extension" in rows["qabf"]
+    assert "the sources,no form" in rows["nabf"]
+    assert "nothing,unchanged" in rows["en"]

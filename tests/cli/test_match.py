@@ -28,6 +28,35 @@ def test_it_names_the_variant_or_says_that_none_fits(files):
     assert "ssim=7.5: no convention gives this" in out
 
 
+@pytest.mark.parametrize(
+    ("heading", "key"),
+    [
+        ("VIF", "viff"),
+        ("VIFF", "vif"),
+        ("QG", "qabf"),
+        ("MI", "qmi"),
+        ("NMI", "mi"),
+        ("SSIM", "ms_ssim"),
+        ("MEF-SSIM", "ms_ssim:wang"),
+        ("FMI", "fmi_dct"),
+        ("SD", "sd:uint8"),
+        ("SD", "sd:nestfuse"),
+        ("MI", "mi:nestfuse"),
+        ("PSNR", "psnr:mean"),
+    ],
+)
+def test_it_finds_what_a_paper_printed_under_another_heading(heading, key):
+    a, b, fused = photographs(fused="max")
+    value = fm.score(a, b, fused=fused, metrics=key)[key]
+    (finding,) = fm.match(a, b, fused=fused, published={heading: f"{value:.5f}"})
+    assert [procedure.metric for procedure in finding.matches] == [key]
+
+
+def test_it_lists_every_metric_that_fits(files):
+    out = call("match", *files, "SSIM=1").out
+    assert all(f"\n  {key} = " in out for key in ("ssim", "ms_ssim", "ms_ssim:wang"))
+
+
 def test_a_mean_that_lacks_results_is_matched_only_on_request(tmp_path):
     for folder, pixels in zip(("ir", "vi", "fused"), photographs(), strict=True):
         (tmp_path / folder).mkdir()

@@ -12,7 +12,7 @@ from PIL import Image
 from triples import KEYS, everything, photographs
 
 import fusionmetrics as fm
-from fusionmetrics import catalogue, profiles
+from fusionmetrics import catalogue, profiles, scoring
 from fusionmetrics.errors import InputWarning
 from fusionmetrics.images import grey, load_image, result_notes
 from fusionmetrics.numerics import meyer
@@ -40,11 +40,33 @@ def test_the_signature_follows_the_settings_used():
     assert signature.startswith("profile:custom|metrics:ag:central|colour:luma|range:0..255,0..1|")
 
 
+@pytest.mark.filterwarnings("ignore:A tensor is recording")
 def test_arrays_tensors_pictures_and_paths_mix(tmp_path):
     Image.fromarray(A).save(tmp_path / "a.png")
     tensor = (torch.tensor(F)[None] / 255).requires_grad_()
     mixed = fm.score(tmp_path / "a.png", Image.fromarray(B), fused=tensor, data_range=1.0)
     assert dict(mixed) == dict(fm.score(A, B, fused=F))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: fm.sf(x, data_range=1),
+        lambda x: fm.mse(A, B, fused=x[0], data_range=1),
+        lambda x: fm.score(list(x), [B] * 8, fused=[F] * 8, metrics="mse", data_range=1),
+    ],
+)
+def test_a_tensor_that_records_gradients_is_warned_of_once(call, monkeypatch, recwarn):
+    monkeypatch.setattr(scoring, "_warned_of_gradients", False)
+    batch = (torch.tensor(np.maximum(A, B)) / 255).expand(8, 1, -1, -1).requires_grad_()
+    call(batch.detach())
+    with torch.no_grad():
+        call(batch)
+    assert not recwarn
+    for _ in range(2):
+        call(batch)
+    (warning,) = recwarn
+    assert "fusionmetrics.differentiable" in str(warning.message) and warning.filename == __file__
 
 
 def test_what_fuse_makes_of_floats_is_scored_with_their_range():

@@ -3,6 +3,7 @@
 from pages import check_tables, markdown
 from triples import CONVENTIONS
 
+from fusionmetrics.catalogue import COMPARES_WITH, STACK_FORMS
 from fusionmetrics.profiles import profiles, select
 
 
@@ -21,15 +22,40 @@ def papers(metric):
     )
 
 
+def differs_for_stacks(convention):
+    """A variant is listed only where it does not follow its metric."""
+    return not convention.variant or convention.stacks != convention.metric.default.stacks
+
+
 def test_the_metrics_page():
     metrics = [
-        [linked(c), c.metric.title, c.arrow, span(c), str(c.min_size), papers(c.metric)]
+        [
+            linked(c),
+            c.metric.title,
+            COMPARES_WITH[c.compares_with],
+            c.arrow,
+            span(c),
+            str(c.min_size),
+            papers(c.metric),
+        ]
         for c in CONVENTIONS
         if not c.variant
     ]
     variants = [[linked(c), c.description] for c in CONVENTIONS if c.variant]
+    stacks = [
+        [words.capitalize().replace("nan", "NaN"), f"`{' '.join(keys)}`"]
+        for form, words in STACK_FORMS.items()
+        if (keys := [c.key for c in CONVENTIONS if c.stacks == form and differs_for_stacks(c)])
+    ]
+    names = [
+        [f"`{a}`", f"`{c.key}`"] for c in CONVENTIONS if not c.variant for a in c.metric.aliases
+    ]
     tables = {
-        "metrics": markdown(["Id", "Metric", "Better", "Range", "Smallest side", "Paper"], metrics),
+        "stacks": markdown(["Form", "Metrics"], stacks),
+        "names": markdown(["Other name", "Id"], names),
+        "metrics": markdown(
+            ["Id", "Metric", "Compares with", "Better", "Range", "Smallest side", "Paper"], metrics
+        ),
         "variants": markdown(["Variant", "What differs, and who uses it"], variants),
     }
     check_tables("docs/reference/metrics.md", tables)

@@ -15,12 +15,20 @@ TRAPS = [
     ("FMI pixel uses edge maps, or the pixels.", "fmi_pixel", "fmi_pixel:raw"),
     ("MS-SSIM is the index for fusion, or the classic one.", "ms_ssim", "ms_ssim:wang"),
     ("SSIM is averaged over the sources, or added.", "ssim", "ssim:sum ssim:cddfuse"),
-    ("PSNR is computed on other scales.", "psnr", "psnr:unit psnr:vifb"),
+    (
+        "PSNR is computed for each source, or on other scales.",
+        "psnr",
+        "psnr:mean psnr:unit psnr:vifb",
+    ),
     ("Nabf has three definitions.", "nabf", "nabf:petrovic nabf:unit"),
     ("Qabf has two definitions.", "qabf", "qabf:petrovic"),
     ("AG uses other differences.", "ag", "ag:central ag:kumar"),
     ("SF is on 0..255, or on 0..1.", "sf", "sf:unit"),
-    ("MI is in bits, or in nats.", "mi", "mi:nats"),
+    ("MI is in bits or nats, or is twice the entropy.", "mi", "mi:nats mi:nestfuse"),
+    ("SD overflows 8 bits, or is not divided by the size.", "sd", "sd:uint8 sd:nestfuse"),
+    ("MI and normalised MI share names.", "mi", "qmi"),
+    ("VIF and VIFF share names.", "vif", "viff"),
+    ("Qabf and QG share names.", "qabf", "qg"),
 ]
 
 

@@ -25,8 +25,8 @@ from fusionmetrics.numerics.tiles import Tile
 from fusionmetrics.numerics.window_information import window_scores
 
 
-def plain_scores(a, b, fused, keys=KEYS):
-    return {c.key: plain_score(c, a, b, fused) for c in CONVENTIONS if c.key in keys}
+def plain_scores(images, keys=KEYS):
+    return {c.key: plain_score(c, *images) for c in CONVENTIONS if c.key in keys}
 
 
 def noise(*shape):
@@ -47,7 +47,7 @@ def test_each_statement_is_where_the_help_says_and_takes_what_the_metric_declare
 def test_the_statements_give_the_reference_values_on_photographs(case):
     a, b, rows, columns, rule = case
     expected = ON_PHOTOGRAPHS[case]
-    plain = plain_scores(*photographs(int(rows), int(columns), a, b, rule), expected)
+    plain = plain_scores(photographs(int(rows), int(columns), a, b, rule), expected)
     assert plain == pytest.approx(expected, rel=1e-8, abs=1e-12)
 
 
@@ -55,8 +55,8 @@ def test_the_statements_give_the_reference_values_on_photographs(case):
 @needs("reference/metrics.csv", "reference/fused", "data")
 def test_the_statements_give_the_reference_values_on_real_triples():
     for files, expected in real_cases().items():
-        images = (grey(load_image(SHARED / file).pixels) for file in files)
-        assert disagreements(plain_scores(*images, expected), expected) == {}, files
+        images = [grey(load_image(SHARED / file).pixels) for file in files]
+        assert disagreements(plain_scores(images, expected), expected) == {}, files
 
 
 @settings(max_examples=8)
@@ -70,12 +70,22 @@ def test_the_kernels_follow_the_statements_at_any_size(rows, columns, source, ru
     triple = photographs(rows, columns, source, "gravel", rule)
     scores = everything(*triple)
     defined = set(scores) - set(scores.undefined)
-    assert disagreements(scores, plain_scores(*triple, defined)) == {}
+    assert disagreements(scores, plain_scores(triple, defined)) == {}
 
 
 def test_the_kernels_follow_the_statements_across_tiles():
     triple = photographs(161, 400, "grass", "camera", "max")
-    assert disagreements(everything(*triple), plain_scores(*triple)) == {}
+    assert disagreements(everything(*triple), plain_scores(triple)) == {}
+
+
+def test_the_kernels_follow_the_statements_on_a_stack():
+    a, b, fused = photographs(91, 48)
+    stack = [a, b, photographs(91, 48, "grass")[0], fused]
+    stack = [np.pad(image, [(0, 0), (0, 14)], constant_values=40) for image in stack]
+    scores = everything(*stack)
+    keys = {c.key for c in CONVENTIONS if c.takes(3) and c.min_size <= 62}
+    # On the flat margin that tests the equal weights, fmi_w scores rounding noise.
+    assert disagreements(scores, plain_scores(stack, keys - {"fmi_w"})) == {}
 
 
 @pytest.mark.parametrize("shape", [(3, 4), (57, 120), (131, 801)])

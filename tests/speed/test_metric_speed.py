@@ -1,10 +1,13 @@
 """The metrics against their budgets. A unit is one scikit-image SSIM of the same size."""
 
+import math
 import os
 import sys
+import tracemalloc
 from functools import cache, partial
 from unittest.mock import MagicMock
 
+import numpy as np
 import pytest
 from speed_inputs import SIZES, data_range, grid, triple, unit
 
@@ -28,8 +31,12 @@ BUDGETS = {
     "qy": 0.3,
     "qw": 0.3,
     "qe": 0.6,
+    "qp": 4,
+    "qm": 0.08,
+    "q0": 0.2,
 }
-SETS = {"four": ("en,sf,ag,crr", 0.03), "ten": (None, 6), "all": ("all", 14)}
+STACKED = [m.id for m in catalogue.metrics().values() if m.needs_sources and m.default.takes(20)]
+SETS = {"four": ("en,sf,ag,crr", 0.03), "ten": (None, 6), "all": ("all", 18.3)}
 
 
 @cache
@@ -69,6 +76,30 @@ def test_further_result_of_a_scorer(compare, name):
     scorer = fm.Scorer(a, b, metrics=SETS[name][0])
     scorer(fused)
     compare(partial(scorer, fused), scoring(SETS[name][0]), "one score call")
+
+
+def scoring_a_stack(name, count):
+    a, b, fused = triple("natural", VGA)
+    sources = [np.roll((a, b)[k % 2], k // 2, axis=1) for k in range(count)]
+    return partial(fm.score, *sources, fused=fused, metrics=name)
+
+
+def peak_memory(function):
+    function()
+    tracemalloc.start()
+    function()
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak
+
+
+@pytest.mark.parametrize("name", STACKED)
+def test_twenty_sources(compare, name):
+    """Ten times the sources may cost ten times as much. Two formulas cover each pair of images."""
+    two, twenty = (scoring_a_stack(name, count) for count in (2, 20))
+    growth = math.comb(21, 2) / math.comb(3, 2) if name in ("ms_ssim", "qncie") else 10
+    compare(twenty, two, "two sources", growth)
+    assert peak_memory(twenty) <= 10 * peak_memory(two)
 
 
 @pytest.mark.parametrize("case", ["12MP", "batch"])

@@ -55,6 +55,21 @@ def test_bare_names_give_the_profiles_own_variants(profile):
     assert profiles.select(names, profiles.select(names[0], profile)).metrics == profile.metrics
 
 
+def test_the_usual_names_work_and_fmi_alone_asks_which():
+    names = "NMI,TE,AVG,STD,VIFP,FMI_wavelet,Q_M,Q_P,UIQI"
+    assert " ".join(profiles.select(names).metrics) == "qmi qte ag sd vif fmi_w qm qp q0"
+    with pytest.raises(fm.InputError, match="Which do you mean: fmi_pixel, fmi_dct, fmi_w"):
+        score("FMI")
+
+
+def test_mefbs_own_names_have_its_meanings():
+    names = (
+        "Cross_entropy,Entropy,FMI,NMI,Psnr,Qncie,TE,Avg_gradient,Edge_intensity,Qabf,Qp,SD,"
+        "Spatial_frequency,Qc,Qw,Qy,MEF_SSIM,Qcb,Qcv,VIF"
+    )
+    assert profiles.select(names, "mefb").metrics == profiles.profiles()["mefb"].metrics
+
+
 def test_a_named_variant_outranks_the_profile():
     chosen = profiles.select("ag:kumar,ag:default,viff:default", "cddfuse")
     assert chosen.metrics == ("ag:kumar", "ag", "viff")

@@ -141,7 +141,8 @@ def test_which_metrics_are_undefined_on_constant_images():
     any_constant = {"crr", "qcb", "qp", "fmi_dct", "fmi_w"}
     one_source = any_constant | {"scd", "vif"}
     assert undefined(a, b, grey) == any_constant
-    assert undefined(grey, b, fused) == one_source
+    assert undefined(grey, a, fused) == one_source
+    assert undefined(grey, b, fused) == one_source | {"qm"}  # the moon's pixels are doubled
     assert undefined(a, grey, grey) == one_source | {"qmi"}
     assert undefined(grey, black, fused) == one_source | {"qcv", "qsf", "qm"}
     assert undefined(black, black, black) == one_source | {"qcv", "qsf", "qm", "qmi", "qabf"}

@@ -1,12 +1,17 @@
 """Agreement with programs other than this one.
 
-`metrics-skimage.csv` and `reference/metrics.csv` come from an independent NumPy statement of the
-definitions, itself checked against the authors' scripts. `published/` holds MATLAB's own output.
+Qp, Qm, Q0, `qw:mefb`, `qc:liu` and `metrics-mefb.csv` are from the authors' scripts under Octave.
+The rest of `metrics-skimage.csv` and `reference/metrics.csv` come from an independent NumPy
+statement of the definitions, itself checked against the authors' scripts. `published/` holds
+MATLAB's own output.
 """
+
+from collections import defaultdict
+from functools import lru_cache
 
 import numpy as np
 import pytest
-from shared_files import SHARED, needs
+from shared_files import REPOSITORY, SHARED, needs
 from triples import (
     KEYS,
     ON_PHOTOGRAPHS,
@@ -19,6 +24,7 @@ from triples import (
 )
 
 import fusionmetrics as fm
+from fusionmetrics.profiles import profiles
 
 
 def sources(dataset):
@@ -67,6 +73,50 @@ def test_tang_profile_gives_matlabs_values():
     for (method, pair), expected in published.items():
         fused = SHARED / f"published/tang/fused/{method}/{pair}.png"
         assert disagreements(fm.score(*pairs[pair], fused=fused, profile="tang"), expected) == {}
+
+
+def test_mefb_profile_on_a_colour_photograph():
+    (expected,) = cases(REPOSITORY / "tests/reference/metrics-mefb.csv").values()
+    a, b, fused = photographs(97, 112, "astronaut", "coffee")
+    scores = fm.score(a, b, fused=fused, profile="mefb")
+    assert list(scores) == list(expected)
+    # MEFB divides by 255 before it stretches, which moves Qcb's rounding ties.
+    assert scores["qcb"] == pytest.approx(expected.pop("qcb"), abs=1e-4)
+    assert disagreements(scores, expected) == {}
+
+
+@pytest.mark.slow
+@needs("published/mefb", "data/mefb")
+def test_mefb_profile_gives_matlabs_published_scores():
+    published, pairs = cases(SHARED / "published/mefb/scores.csv"), sources("mefb")
+    assert sum(map(len, published.values())) == 2100
+    scorer = lru_cache(1)(lambda pair: fm.Scorer(*pairs[pair], profile="mefb"))
+    gaps, printed_alike = defaultdict(list), set(profiles()["mefb"].metrics)
+    for (pair, method), expected in sorted(published.items()):
+        scores = scorer(pair)(SHARED / f"published/mefb/fused/{pair}_{method}.jpg")
+        for key, value in expected.items():
+            gaps[key].append(scores[key] - value)
+            if float(f"{scores[key]:.5g}") != value:
+                printed_alike.discard(key)
+    print({key: (np.mean(gap), np.abs(gap).max()) for key, gap in gaps.items()})
+    # On flat areas, the scripts of Qc and Qy divide rounding noise by rounding noise.
+    allowed = {"qcb": 1e-4, "viff": 1e-4, "qc:liu": 0.315, "qy": 0.0455}
+    assert set(gaps) - printed_alike <= set(allowed)
+    assert [key for key in allowed if np.abs(gaps[key]).max() > allowed[key]] == []
+
+
+@needs("reference/fused/tno21/DLF", "data/tno21")
+def test_nabf_unit_gives_the_number_in_dlfs_paper():
+    values = [
+        fm.nabf(*files, fused=SHARED / f"reference/fused/tno21/DLF/{pair}.png", variant="unit")
+        for pair, files in sources("tno21").items()
+    ]
+    assert f"{np.mean(values):.5f}" == "0.00120"
+
+
+def test_sd_in_eight_bits_drops_what_is_under_the_mean_and_caps_the_squares():
+    levels = np.array([[0, 100, 103, 199]], np.uint8)  # less the mean: −100.5, −0.5, 2.5, 98.5
+    assert fm.sd(levels, variant="uint8") == pytest.approx(np.sqrt((0 + 0 + 9 + 255) / 4))
 
 
 def test_ssim_agrees_with_scikit_image():
