@@ -1,4 +1,6 @@
 # ruff: noqa: TID251, TID252
+from .downstream.detection import detect as detect
+from .downstream.segmentation import segment as segment
 from .folder_fusing import fuse_folders as fuse_folders
 from .folder_scoring import score_folders as score_folders
 from .runner import run as run

@@ -146,7 +146,7 @@ def metric_column(ranking: Ranking, key: str, rivals: Sequence[str] | None = Non
     rivals = [*ranking.ranked, *ranking.reported] if rivals is None else rivals
     merits = ranking.merits[key][ranking.comparable(key, rivals)]
     digits, metric = ranking.digits[key], ranking.run.metrics[key]
-    cells = _marked(ranking.means[key].to_dict(), digits, merits.to_dict())
+    cells = marked_cells(ranking.means[key].to_dict(), digits, merits.to_dict())
     for name, row in ranking.reported.items():
         # Further zeros would claim digits that the paper does not give.
         text = number_text(row.means[key], min(digits, row.digits[key])) if key in row.means else ""
@@ -162,7 +162,7 @@ def metric_column(ranking: Ranking, key: str, rivals: Sequence[str] | None = Non
 def rank_column(ranking: Ranking) -> MethodColumn:
     ranks = ranking.mean_rank.to_dict()
     merits = {name: -round(rank, 2) for name, rank in ranks.items() if not math.isnan(rank)}
-    return Column("Mean rank", numeric=True), _marked(ranks, 2, merits)
+    return Column("Mean rank", numeric=True), marked_cells(ranks, 2, merits)
 
 
 def pairs_column(ranking: Ranking) -> MethodColumn:
@@ -235,9 +235,10 @@ def _blocks(rankings: Sequence[Ranking]) -> dict[str, list[str]]:
     return {"": whole, "Incomplete": [n for n in rows if n not in whole], "Controls": controls}
 
 
-def _marked(
+def marked_cells(
     values: Mapping[str, float], digits: int, merits: Mapping[str, float]
 ) -> dict[str, Cell]:
+    """A cell for each value. Best and second are marked among those that have `merits`."""
     levels = sorted(set(merits.values()), reverse=True) if len(merits) > 1 else []
     marks: dict[float | None, Mark] = dict(zip(levels, get_args(Mark), strict=False))
     return {

@@ -12,6 +12,7 @@ from typing import Any
 from fusionmetrics._support.file_names import file_names
 from fusionmetrics._support.names import distinct_names, name_list
 from fusionmetrics._support.written_files import writing_into
+from fusionmetrics.benchmark.downstream.storage import renew_task_table
 from fusionmetrics.benchmark.inputs import Inputs, PathLike, ResultFolders, place_of, result_folders
 from fusionmetrics.benchmark.leaderboard import leaderboard
 from fusionmetrics.benchmark.method_groups import default_methods
@@ -230,6 +231,7 @@ def _carry_out(
             finished = summarise(pipeline, options)
             boards = leaderboard(finished).files("leaderboard", "markdown", "csv")
             pipeline.publisher.publish(boards | finished.files())
+            renew_task_table(files, finished)
     except KeyboardInterrupt:
         _log.warning("Interrupted. Finished work is kept: run again to go on.")
         raise

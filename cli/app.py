@@ -22,6 +22,8 @@ VERBS = {
     "score": ("score", "score"),
     "fuse": ("fuse", "fuse"),
     "run": ("run", "run"),
+    "detect": ("detect", "detect"),
+    "segment": ("segment", "segment"),
     "report": ("report", "report"),
     "reproduce": ("reproduce", "reproduce"),
     "train": ("train", "train"),

@@ -1,5 +1,7 @@
 # ruff: noqa: TID251, TID252
 # lazy_loader reads only relative imports.
+from .downstream.figures import task_figure as task_figure
+from .downstream.tables import task_table as task_table
 from .figures.agreement import agreement_figure as agreement_figure
 from .figures.bars import bars_figure as bars_figure
 from .figures.critical_difference import critical_difference_figure as critical_difference_figure

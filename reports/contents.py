@@ -6,6 +6,7 @@ from typing import Any
 
 from fusionmetrics._support.file_names import file_names
 from fusionmetrics.benchmark.ranking import Ranking
+from fusionmetrics.reports.downstream.tables import downstream_tables
 from fusionmetrics.reports.figures.regions import Region
 from fusionmetrics.reports.naming import find_method
 from fusionmetrics.reports.options import reading
@@ -24,6 +25,8 @@ from fusionmetrics.tables import Table
 FURTHER_TABLES = (
     "leaderboard-sd",
     "leaderboard-interval",
+    "detection-interval",
+    "segmentation-interval",
     "ranks",
     "friedman",
     "controls",
@@ -59,6 +62,7 @@ def tables_of(
     }
     if ablation:
         tables["ablation"] = ablation
+    tables |= downstream_tables(ranking)
     tables["cost"] = cost_table(ranking)
     if len(ranking.ranked) > 1 or reference:
         tables["significance"] = significance_table(ranking, reference)
@@ -104,6 +108,7 @@ def plots_by_dataset(
 ) -> dict[Ranking, list[Plot]]:
     """The figures that papers print, or `every` one. Each dataset takes the pairs that it has."""
     # A report of tables alone must not wait for Matplotlib.
+    from fusionmetrics.reports.downstream.figures import downstream_plots
     from fusionmetrics.reports.figures.choosing import further_plots, usual_plots
 
     all_pairs = {pair for ranking in rankings for pair in ranking.run.pairs}
@@ -113,7 +118,7 @@ def plots_by_dataset(
         elsewhere = all_pairs - ranking.run.pairs.keys()
         grid_options["pairs"] = [pair for pair in pairs if pair not in elsewhere]
         grid_options["regions"] = [region for region in regions if region.pair not in elsewhere]
-        plots[ranking] = list(usual_plots(ranking, **grid_options))
+        plots[ranking] = [*usual_plots(ranking, **grid_options), *downstream_plots(ranking)]
         plots[ranking] += further_plots(ranking) if every else ()
     return plots
 

@@ -10,7 +10,15 @@ from pathlib import Path
 from fusionmetrics._support.files import write_atomically
 from fusionmetrics._support.written_files import PRIVATE_FOLDER, WrittenFiles
 from fusionmetrics.benchmark.storage import format_1
-from fusionmetrics.benchmark.storage.run_folder import FUSED, RECORD, Run, load_run, read_record
+from fusionmetrics.benchmark.storage.run_folder import (
+    FUSED,
+    RECORD,
+    TASK_RECORD,
+    TASK_TABLE,
+    Run,
+    load_run,
+    read_record,
+)
 from fusionmetrics.errors import InputError
 
 EARLIER = "earlier"
@@ -87,6 +95,9 @@ class Publisher:
                 write_atomically(copy, (self._folder / name).read_bytes())
             if RECORD in present:
                 write_atomically(self._folder / _WITHDRAWN, self._earlier.encode())
+            # Even an edited one, since it must not stay beside images that it does not describe.
+            if (self._folder / TASK_RECORD).exists() and (self._folder / TASK_TABLE).exists():
+                (self._folder / TASK_TABLE).replace(self._folder / self._earlier / TASK_TABLE)
             for writer in _DERIVING_WRITERS:
                 for path in self._files.paths(writer):
                     self._files.move(path, f"{self._earlier}/{path}")

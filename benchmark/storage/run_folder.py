@@ -31,6 +31,8 @@ FORMAT = "fusionmetrics run"
 FORMAT_VERSION = 2
 RECORD = "run.json"
 FUSED = "fused"
+#: What `detect` and `segment` add to the folder.
+TASK_TABLE, TASK_RECORD = "tasks.csv", "tasks.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -137,16 +139,17 @@ class Run:
     def sources(self, pair: str) -> "list[Image]":
         """The source images, or none if the dataset has since moved or changed."""
         with suppress(InputError, OSError):
-            return [source.read() for source in self._unchanged_sources(pair)]
+            return [source.read() for source in self.source_files(pair)]
         return []
 
     def source(self, pair: str, role: str) -> "Image | None":
         """One of `sources`, by its role: "a", "b", "c" and so on."""
         with suppress(InputError, OSError, KeyError):
-            return by_role(self._unchanged_sources(pair))[role].read()
+            return by_role(self.source_files(pair))[role].read()
         return None
 
-    def _unchanged_sources(self, pair: str) -> "tuple[ImageRef, ...]":
+    def source_files(self, pair: str) -> "tuple[ImageRef, ...]":
+        """The sources, not yet read, or none if the dataset has since moved or changed."""
         found = self._sources[pair].sources if pair in self._sources else ()
         return found if digest(*(it.digest() for it in found)) == self.pairs[pair].digest else ()
 

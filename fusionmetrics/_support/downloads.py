@@ -34,6 +34,10 @@ def cache_folder(kind: Literal["data", "weights"]) -> Path:
     return folder.absolute()
 
 
+def is_offline() -> bool:
+    return os.environ.get("FUSIONMETRICS_OFFLINE", "") not in ("", "0")
+
+
 def fetch(
     url: str,
     target: Path,
@@ -119,7 +123,7 @@ def _only_folder(archive: "ZipFile") -> str:
 
 
 def _check_possible(url: str, target: Path, by_hand: str) -> None:
-    if os.environ.get("FUSIONMETRICS_OFFLINE", "") not in ("", "0"):
+    if is_offline():
         raise InputError(
             f"Cannot download {url}: FUSIONMETRICS_OFFLINE is set. Unset it, or {by_hand}."
         )

@@ -209,15 +209,17 @@ class Canvas:
 
 
 @contextmanager
-def new_canvas(ranking: Ranking, width: float = COLUMN_WIDTH) -> Iterator[Canvas]:
-    """A canvas, with our settings in force while it is drawn on."""
+def new_canvas(
+    ranking: Ranking, width: float = COLUMN_WIDTH, names: Sequence[str] = ()
+) -> Iterator[Canvas]:
+    """A canvas, with our settings in force while it is drawn on. `names` need fonts too."""
     run = ranking.run
     texts = [
         *ranking.source_names,
         *map(ranking.label, run.methods),
         *map(ranking.head, run.metrics),
     ]
-    texts += [ranking.title, *run.groups]
+    texts += [ranking.title, *run.groups, *names]
     fonts = families(texts)
     # Publishers ask for Type 42, but Matplotlib embeds only TrueType fonts rightly in that form.
     settings: dict[Any, Any] = _SETTINGS | {

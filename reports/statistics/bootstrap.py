@@ -58,12 +58,12 @@ def bootstrap_intervals(values: np.ndarray, groups: ArrayLike, seed: int = 0) ->
             np.bincount(drawn.ravel(), minlength=rows * count).reshape(rows, count).astype(float)
         )
         means.append(times @ sums / (times @ sizes)[:, None])
-    tail = _tail(count)
+    tail = interval_tail(count)
     bounds[finite] = np.quantile(np.concatenate(means), [tail, 1 - tail], axis=0).T
     return bounds
 
 
-def _tail(groups: int) -> float:
+def interval_tail(groups: int) -> float:
     """The share of the draws that lies beyond each end of an interval.
 
     With few groups the plain percentiles are too close together. Hesterberg's expanded

@@ -63,6 +63,7 @@ def test_the_examples_run(page, users_files, tmp_path):
     shutil.copytree(users_files, tmp_path, dirs_exist_ok=True)
     files = files_of(page)
     for name, text in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text, encoding="utf-8")
     steps = [
         code if language == "python" else as_python(code)

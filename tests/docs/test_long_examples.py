@@ -18,6 +18,7 @@ import pytest
 from command_line import call
 from dask_cluster import local_cluster
 from formula_weights import checkpoint_for
+from labelled_runs import coco_results, make_labelled_run, scenes, write_json, write_yolo
 from pages import PAGES, blocks, files_of
 from pictures import save, scene
 from shared_files import REPOSITORY, needs
@@ -39,10 +40,10 @@ COMMANDS = sorted(
 )
 
 
-def each_use_of(program):
-    return pytest.mark.parametrize(
-        "arguments", [command[1:] for command in COMMANDS if command[0] == program], ids=" ".join
-    )
+def each_use_of(program, tasks=False):
+    uses = [command[1:] for command in COMMANDS if command[0] == program]
+    uses = [words for words in uses if (words[0] in ("detect", "segment")) == tasks]
+    return pytest.mark.parametrize("arguments", uses, ids=" ".join)
 
 
 def test_no_program_is_overlooked():
@@ -67,6 +68,27 @@ def test_our_commands_run(arguments, tmp_path, monkeypatch):
             address, _ = stack.enter_context(local_cluster(tmp_path, workers=1))
             arguments[arguments.index("--scheduler") + 1] = address
         status, out, err = call(*arguments, *SHORTENED.get(arguments[0], []))
+    assert status == 0, err
+    assert out
+
+
+@pytest.fixture(scope="module")
+def labelled_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("labelled")
+    make_labelled_run(folder, count=2)
+    for old, new in {"run": "runs/mine", "data": "my-data", "data/masks": "predicted/dwt"}.items():
+        shutil.copytree(folder / old, folder / new)
+    write_json(folder / "dwt.json", coco_results(scenes(2)))
+    write_yolo(folder / "yolo/ir", {"1": [(0, 3, 3, 10, 12, 0.9)]})
+    return folder
+
+
+@each_use_of("fusionmetrics", tasks=True)
+def test_the_task_commands_run(arguments, labelled_folder, monkeypatch):
+    """With a function in the place of the hub's model, which a slow test runs."""
+    monkeypatch.chdir(labelled_folder)
+    uses_hub = arguments[0] == "detect" and "--predictions" not in arguments
+    status, out, err = call(*arguments, *["--detector", "models.py:detect"] * uses_hub)
     assert status == 0, err
     assert out
 

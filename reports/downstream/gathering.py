@@ -1,0 +1,105 @@
+"""The stored scores of a task for the rows of a report, which may come from several runs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, get_args
+
+from fusionmetrics._support.names import look_up
+from fusionmetrics.benchmark.downstream.classes import MEAN
+from fusionmetrics.benchmark.downstream.storage import (
+    VERBS,
+    Task,
+    TaskResult,
+    TaskRow,
+    read_results,
+)
+from fusionmetrics.benchmark.ranking import Ranking
+from fusionmetrics.benchmark.storage.run_folder import Run, load_run
+from fusionmetrics.errors import InputError
+from fusionmetrics.images.roles import source_role
+from fusionmetrics.reports.merging import stored_at
+
+# One model may score this differently on another machine.
+_SAME_SCORE = 1e-3
+
+
+class Source(NamedTuple):
+    key: str
+    name: str
+    role: str
+    row: TaskRow
+
+
+@dataclass(frozen=True)
+class TaskScores:
+    ranking: Ranking
+    #: The first result that was found, and its run. All rows have its labels and its model.
+    result: TaskResult
+    run: Run
+    #: By their names in the report, in its order.
+    methods: dict[str, TaskRow]
+    sources: list[Source]
+
+
+def gathered(ranking: Ranking) -> dict[str, TaskScores]:
+    """For each task that has scores. A row that was scored in another way is left out."""
+    names = [name for name in (*ranking.rows, *ranking.controls) if name in ranking.run.methods]
+    places = {name: stored_at(ranking.run, name) for name in names}
+    stored = {
+        folder: read_results(folder) for folder in dict.fromkeys(it for it, _ in places.values())
+    }
+    runs = {folder: load_run(folder) for folder, results in stored.items() if results}
+    found = {}
+    for task in get_args(Task):
+        current = {f: stored[f][task].current(run) for f, run in runs.items() if task in stored[f]}
+        if results := {folder: result for folder, result in current.items() if result.rows}:
+            found[task] = _joined(ranking, places, results, runs)
+    return found
+
+
+def scores_of(ranking: Ranking, task: str) -> TaskScores:
+    task = look_up(task, {name: name for name in VERBS}, "task")
+    if scores := gathered(ranking).get(task):
+        return scores
+    raise InputError(
+        f"{ranking.run.folder} has no {task} scores. Run `fusionmetrics {VERBS[task]}` first."
+    )
+
+
+def _joined(
+    ranking: Ranking,
+    places: dict[str, tuple[Path, str]],
+    results: dict[Path, TaskResult],
+    runs: dict[Path, Run],
+) -> TaskScores:
+    # The run's own order, since the rows' order changes with their ranks.
+    homes = (places[name][0] for name in ranking.run.methods if name in places)
+    home = next(folder for folder in homes if folder in results)
+    first = results[home]
+    alike = {
+        folder: results[folder].rows
+        for folder in (home, *results)
+        if _are_alike(first, results[folder])
+    }
+    methods = {
+        name: row
+        for name, (folder, label) in places.items()
+        if (row := alike.get(folder, {}).get(label)) and row.source is None
+    }
+    sources: dict[int, Source] = {}
+    for rows in alike.values():
+        for key, row in rows.items():
+            if (index := row.source) is not None:
+                source = Source(key, ranking.source_names[index], source_role(index), row)
+                sources.setdefault(index, source)
+    return TaskScores(ranking, first, runs[home], methods, [sources[n] for n in sorted(sources)])
+
+
+def _are_alike(one: TaskResult, other: TaskResult) -> bool:
+    """A function may have been retrained under its name, which its scores on the sources show."""
+    return one.setting == other.setting and all(
+        abs(value - other.rows[label].values[MEAN][metric]) <= _SAME_SCORE
+        for label, row in one.rows.items()
+        if row.source is not None and label in other.rows
+        for metric, value in row.values[MEAN].items()
+    )
