@@ -1,6 +1,6 @@
 """A published board of 25 methods and 400 pairs, opened at 10 Mbit/s with an empty cache.
 
-The scores are made up. Every image is a PNG of 640×480 and about 190 kB, as real ones are.
+The scores are made up. Every image is a PNG of 640×480 and about 200 kB, as real ones are.
 The server does not compress, and each request waits 40 ms.
 """
 
