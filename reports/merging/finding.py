@@ -7,7 +7,7 @@ from pathlib import Path
 from natsort import natsorted
 
 from fusionmetrics._support.written_files import PRIVATE_FOLDER
-from fusionmetrics.benchmark.storage.publishing import EARLIER
+from fusionmetrics.benchmark.storage.publishing import EARLIER, last_run
 from fusionmetrics.benchmark.storage.run_folder import FUSED, RECORD, read_record
 from fusionmetrics.errors import InputError, InputWarning
 
@@ -25,9 +25,9 @@ def find_runs(folder: str | os.PathLike[str]) -> list[Path]:
         skipped = {FUSED, EARLIER}
         if read_record(here) is not None:
             found.append(here)
-        elif {RECORD, "scores.csv"} <= set(files) or (PRIVATE_FOLDER in inner and FUSED in inner):
+        elif _was_a_run(here, {*inner, *files}):
             unfinished.append(here)
-        elif PRIVATE_FOLDER not in inner:  # Outside our folders, these names are the user's.
+        else:  # Outside a run, these names are the user's.
             skipped = set()
         inner[:] = natsorted(n for n in inner if n not in skipped and not n.startswith("."))
     if not found:
@@ -43,3 +43,10 @@ def find_runs(folder: str | os.PathLike[str]) -> list[Path]:
             stacklevel=2,
         )
     return found
+
+
+def _was_a_run(folder: Path, names: set[str]) -> bool:
+    """A folder with only a report in it has our private folder too."""
+    if PRIVATE_FOLDER in names and (FUSED in names or last_run(folder) is not None):
+        return True
+    return {RECORD, "scores.csv"} <= names

@@ -99,7 +99,7 @@ def _owners(runs: Sequence[Run]) -> dict[str, Run]:
 
 def _knows_the_dataset(run: Run) -> tuple[bool, bool, str]:
     """A dataset may have moved since an old run. More is better for finding its sources."""
-    place = run.options.get("dataset")
+    place = run.options.get("dataset", "")
     return built_in_dataset(run) is not None, bool(place) and Path(place).exists(), run.date
 
 

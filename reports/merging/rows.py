@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from fusionmetrics.benchmark.storage.run_folder import MethodInfo, Run
 
@@ -25,7 +26,7 @@ def moved_row(run: Run, label: str) -> MovedRow:
     info = run.methods[label]
     if isinstance(info, MovedRow):
         return info
-    fields = vars(info) | {"folder": str(run.folder / info.folder)}
+    fields: dict[str, Any] = vars(info) | {"folder": str(run.folder / info.folder)}
     return MovedRow(**fields, run_folder=str(run.folder), stored_label=label)
 
 

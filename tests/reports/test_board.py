@@ -20,8 +20,9 @@ def test_every_run_under_a_folder_is_found_and_nothing_that_a_run_replaced(tmp_p
     wanted = ["2026/tno", "earlier", "run-2", "run-2/inner", "run-10"]
     for name in [*wanted, "run-2/earlier/1", ".git/copy", "stopped/earlier/1"]:
         saved(made_run({"en": {"a": [1]}}, folder=tmp_path / name))
-    for name in ("site/.fusionmetrics", "stopped/.fusionmetrics", "stopped/fused", "other"):
+    for name in (".fusionmetrics", "site/.fusionmetrics", "stopped/.fusionmetrics", "other"):
         (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "stopped/.fusionmetrics/withdrawn").write_text("earlier/1")
     (tmp_path / "other/run.json").write_text("{}")
     shutil.copytree(tmp_path / "run-10", tmp_path / "cut-short")
     (tmp_path / "cut-short/run.json").write_text("{")
