@@ -7,7 +7,7 @@ from fusionmetrics.methods.networks import runtime
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_tensorflow
 from fusionmetrics.methods.networks.layers import normalise_, side_by_side, squash
 
-ROWS = 32  # convolved at a time
+ROWS = 8  # convolved at a time
 
 # The generator's place in the authors' file, from its index: byte offset and kernel shape.
 FILE_SIZE = 5_305_616

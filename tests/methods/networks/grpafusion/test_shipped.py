@@ -65,3 +65,4 @@ def test_the_loss_on_validation_pairs_is_well_below_the_content_targets():
     network, target = np.mean(losses, axis=0)
     assert len(losses) == 21
     assert network < 0.95 * target
+    assert network < 0.09019  # that of the 8-bit results, before the border is mended
