@@ -53,18 +53,23 @@ def method_table(
     comments: Iterable[str] = (),
     only: Sequence[str] | None = None,
     label: str = "",
+    footnotes: bool = True,
 ) -> Table:
-    """One row for each method (or `only` those, in that order), in blocks, over the signature."""
+    """One row for each method (or `only` those, in that order), in blocks, over the signature.
+
+    The `footnotes` say what bears on a row's scores, so a table without scores needs none.
+    """
     names: list[str] = []
     blocks = {}
     for heading, part in (_blocks(rankings) if only is None else {"": list(only)}).items():
         if heading and part:
             blocks[len(names)] = heading
         names += dict.fromkeys(part)
-    rows = [
-        [name_cell(name, rankings), *(cells.get(name, Cell("")) for _, cells in columns)]
-        for name in names
-    ]
+    rows = []
+    for name in names:
+        first = name_cell(name, rankings)
+        first = first if footnotes else replace(first, remarks=())
+        rows.append([first, *(cells.get(name, Cell("")) for _, cells in columns)])
     gaps = [
         f"{ranking.title}: {gap}" if len(rankings) > 1 else gap
         for ranking in rankings

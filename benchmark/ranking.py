@@ -77,6 +77,7 @@ class Ranking:
         self.presentation = shown = presentation or Presentation()
         self.title = shown.title or run.dataset
         self.ours, self.source_names = shown.ours, list(shown.source_names)
+        self.pair_word = "stack" if len(self.source_names) > 2 else "pair"
         self.caveats: list[str] = []
         self.gaps: dict[str, list[str]] = {name: [] for name in run.methods}
         self.metrics = list(run.metrics)
@@ -130,7 +131,7 @@ class Ranking:
         pairs = self.values(key).index
         with np.errstate(invalid="ignore"):  # ∞ − ∞
             return {
-                name: scores.loc[key].loc[pairs].dropna().mean().std()
+                name: float(scores.loc[key].loc[pairs].dropna().mean().std())
                 for name, scores in self._repeat_scores.items()
             }
 
@@ -243,14 +244,23 @@ class Ranking:
         return pd.Series(means.to_dict() | quoted, dtype=float)
 
     def _decimals(self, key: str) -> int:
-        """Those that are usual or that the reported rows have, and more if that parts two rows."""
+        """Those that are usual or that the reported rows have, and more if more is then seen.
+
+        That is so where two methods no longer tie, or a deviation is no longer nought.
+        """
         means = self.means[key][np.isfinite(self.means[key])]
         quoted = [row.digits[key] for row in self.reported.values() if key in row.digits]
         usual = _usual_decimals(means.abs().median(), self.ours is not None)
         fewest = max(quoted, default=usual)
         own = [mean for name, mean in means.items() if name in self.ranked]
         choices = range(fewest, max(fewest, usual) + _FURTHER_DECIMALS + 1)
-        return max(choices, key=lambda digits: len({round(mean, digits) for mean in own}))
+        deviations = list(self.repeat_deviations(key).values())
+
+        def seen(digits: int) -> int:
+            apart = len({round(mean, digits) for mean in own})
+            return apart + sum(round(deviation, digits) > 0 for deviation in deviations)
+
+        return max(choices, key=seen)
 
     def _merits(self, key: str) -> pd.Series:
         has_result = self._has_result.reindex(self.values(key).index)

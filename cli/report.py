@@ -54,7 +54,7 @@ def report(
     common_pairs: Annotated[
         bool,
         typer.Option(
-            "--common-pairs", help="Rank on the pairs that every method has a result for."
+            "--common-pairs", help="Rank on the pairs that all methods and all runs have."
         ),
     ] = False,
     order: Annotated[

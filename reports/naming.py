@@ -48,11 +48,7 @@ def source_names(run: Run) -> list[str]:
     """One for each source of the largest stack."""
     names = run.source_names or list(getattr(built_in_dataset(run), "source_names", ()))
     count = max(2, len(names), *map(int, run.signed.get("sources", "2").split(",")))
-    return [*names, *map(plain_source_name, range(len(names), count))]
-
-
-def plain_source_name(index: int) -> str:
-    return f"Source {source_role(index).upper()}"
+    return [*names, *(f"Source {source_role(i).upper()}" for i in range(len(names), count))]
 
 
 def find_method(name: str, *runs: Run) -> str:

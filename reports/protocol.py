@@ -36,10 +36,9 @@ def protocol_latex(rankings: Sequence[Ranking]) -> str:
 
 def _dataset(ranking: Ranking) -> str:
     run, count = ranking.run, len(ranking.pairs)
-    kind = "stack" if len(ranking.source_names) > 2 else "pair"
     part = "the first " if run.options.get("limit") else ""
     name = escape(ranking.title) + _cited(ranking, (it.key for it in dataset_citations(run)))
-    return f"{name} ({part}{count} {kind}{'s' * (count != 1)})"
+    return f"{name} ({part}{count} {ranking.pair_word}{'s' * (count != 1)})"
 
 
 def _methods(rankings: Sequence[Ranking]) -> Iterator[str]:
@@ -55,7 +54,7 @@ def _methods(rankings: Sequence[Ranking]) -> Iterator[str]:
         yield f"The scores of {named(quoted)} are quoted as reported, and were not measured again."
     counts = {name: len(runs) for ranking in rankings for name, runs in ranking.repeats.items()}
     if repeated := [name for name, count in counts.items() if count > 1]:
-        yield f"For {named(repeated)} we give the mean and standard deviation over repeated runs."
+        yield f"The scores of {named(repeated)} are means over repeated runs."
 
 
 def _metrics(rankings: Sequence[Ranking]) -> Iterator[str]:
@@ -80,7 +79,7 @@ def _metrics(rankings: Sequence[Ranking]) -> Iterator[str]:
             yield f"{word} is better{' for all of them' * (len(own) > 1)}."
         elif own:
             yield f"{word} is better for {spoken_list(own)}."
-    stacked = [r for r in rankings if len(r.source_names) > 2]
+    stacked = [r for r in rankings if r.pair_word == "stack"]
     forms = {key: _convention(key) for ranking in stacked for key in ranking.metrics}
     if extended := [labels[key] for key, it in forms.items() if it and it.stacks == "extension"]:
         yield f"For {spoken_list(extended)}, {EXTENDED}"

@@ -35,9 +35,11 @@ def per_pair_figure(runs: Runs, metric: str | None = None, *, width: float | Non
     keys = _keys(ranking, metric)
     curves = {key: ranking.all_values(key)[methods].set_axis(numbers) for key in keys}
     with new_canvas(ranking, width or _usual_width(keys)) as canvas:
-        canvas.note(f"{_subject(ranking, keys)} on each pair of {ranking.title}.")
-        canvas.note("The pairs are numbered in the order of their names.")
-        for axes in _draw(canvas, ranking, curves, "Pair", len(numbers) > _LINES_UP_TO):
+        canvas.note(f"{_subject(ranking, keys)} on each {ranking.pair_word} of {ranking.title}.")
+        canvas.note(f"The {ranking.pair_word}s are numbered in the order of their names.")
+        for axes in _draw(
+            canvas, ranking, curves, ranking.pair_word.title(), len(numbers) > _LINES_UP_TO
+        ):
             axes.set_xlim(0.5, len(numbers) + 0.5)
             axes.xaxis.set_major_locator(
                 MaxNLocator(5, integer=True, min_n_ticks=1, steps=[1, 2, 5])
@@ -61,9 +63,9 @@ def cumulative_figure(
         curves[key] = pd.DataFrame(np.sort(values.to_numpy(), axis=0), shares, values.columns)
     with new_canvas(ranking, width or _usual_width(keys)) as canvas:
         canvas.note(f"{_subject(ranking, keys)} on {ranking.title}, as cumulative distributions.")
-        canvas.note("A point (x, y) means that a share x of the pairs score y or less.")
+        canvas.note(f"At (x, y), a share x of the {ranking.pair_word}s score y or less.")
         canvas.note(left_out(ranking, keys))
-        for axes in _draw(canvas, ranking, curves, "Share of the pairs"):
+        for axes in _draw(canvas, ranking, curves, f"Share of the {ranking.pair_word}s"):
             axes.set(xlim=(0, 1.03), xticks=[0, 0.5, 1])
         return canvas.finish()
 
@@ -85,7 +87,10 @@ def left_out(ranking: Ranking, keys: Sequence[str]) -> str:
 def _keys(ranking: Ranking, metric: str | None) -> list[str]:
     if not ranking.metrics:
         raise InputError(f"There is no metric to draw on {ranking.title}. Choose one of its run.")
-    return [find_metric(metric, ranking.run)] if metric else ranking.metrics
+    if metric:
+        return [find_metric(metric, ranking.run)]
+    defined = [key for key in ranking.metrics if ranking.all_values(key).notna().any(axis=None)]
+    return defined or ranking.metrics
 
 
 def _subject(ranking: Ranking, keys: Sequence[str]) -> str:

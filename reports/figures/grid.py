@@ -131,8 +131,7 @@ def _regions_by_pair(
 
 
 def _caption(ranking: Ranking, strips: list[_Strip], methods: list[str], chosen: bool) -> str:
-    kind = "stack" if len(ranking.source_names) > 2 else "pair"
-    pairs = spoken_list(strip.pair for strip in strips)
+    kind, pairs = ranking.pair_word, spoken_list(strip.pair for strip in strips)
     many = len(strips) > 1
     text = f"Results on {ranking.title}: {kind}{'s' * many} {pairs}{', from the top' * many}."
     if any(strip.thumbnails.boxes for strip in strips):

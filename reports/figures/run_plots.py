@@ -6,10 +6,12 @@ from pathlib import Path
 from fusionmetrics._support.hashes import digest, file_hash
 from fusionmetrics._support.names import name_list
 from fusionmetrics._support.written_files import writing_into
+from fusionmetrics.benchmark.presentation import Presentation
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.reports.figures.files import drawn_from, figure_bytes
+from fusionmetrics.reports.naming import source_names
 from fusionmetrics.reports.pictures import example_pairs
 
 _CURVES = "plots/per-pair.png"
@@ -22,7 +24,7 @@ def draw_run_figures(run: Run) -> list[Path]:
 
     A picture that is up to date is left as it is. So is one that you have edited, with a warning.
     """
-    ranking = Ranking(run)
+    ranking = Ranking(run, presentation=Presentation(source_names=source_names(run)))
     scores = drawn_from(ranking, _DPI)
     keys = {_CURVES: scores, _GRID: digest(scores, _shown_images(ranking))}
     left = []

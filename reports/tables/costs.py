@@ -9,6 +9,8 @@ from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.reports.selection import Runs, compare
 from fusionmetrics.tables import Cell, Column, Table
 
+_UNKNOWN = "a device that was not recorded"
+
 
 def cost_table(runs: Runs) -> Table:
     """Each method's parameters, multiply-accumulates and time for a pair."""
@@ -31,6 +33,7 @@ def cost_table(runs: Runs) -> Table:
         (Column(f"MACs ({prefix})", numeric=True, key="MACs"), macs),
         (Column("Time (ms) ↓", numeric=True), times),
     ]
+    columns = [column for column in columns if column[1]] or columns[-1:]
     return method_table(
         [ranking],
         columns + [rank_column(ranking)] * ranking.presentation.mean_rank,
@@ -40,6 +43,7 @@ def cost_table(runs: Runs) -> Table:
         comments=["Results that came as files have no time; only networks have parameters."],
         only=[name for name in (*ranking.rows, *ranking.controls) if name in methods],
         label="tab:cost",
+        footnotes=ranking.presentation.mean_rank,
     )
 
 
@@ -55,8 +59,8 @@ def _timed_on(ranking: Ranking) -> dict[str, list[str]]:
     for name in ranking.seconds().index:
         info = ranking.run.methods[name]
         on_cpu = f"a CPU ({info.hardware})" if info.hardware else "a CPU"
-        if device := on_cpu if info.device == "cpu" else info.device:
-            timed[device].append(ranking.label(name))
+        device = on_cpu if info.device == "cpu" else info.device
+        timed[device or _UNKNOWN].append(ranking.label(name))
     return timed
 
 
@@ -73,7 +77,7 @@ def _time_legend(ranking: Ranking) -> str:
     ends = dict.fromkeys(map(_size_text, sizes[:1] + sizes[-1:]))
     pixels = f" of {' to '.join(ends)} pixels" if sizes else ""
     devices = list(_timed_on(ranking))
-    place = f", on {devices[0]}" if len(devices) == 1 else ""
+    place = f", on {devices[0]}" if len(devices) == 1 and devices != [_UNKNOWN] else ""
     return f"Time is the median for one pair{pixels}{place}."
 
 

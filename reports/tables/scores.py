@@ -195,7 +195,7 @@ def _spread_legend(ranking: Ranking, spread: Spread) -> str:
 
 
 def _repeats_legend(ranking: Ranking) -> str:
-    return " ± the standard deviation over repeated runs." if ranking.repeats else ""
+    return " ± gives the standard deviation over repeated runs." if ranking.repeats else ""
 
 
 def _with_change(cell: Cell, base: float, digits: int) -> Cell:

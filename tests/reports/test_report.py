@@ -183,3 +183,28 @@ def test_choices_may_leave_nothing_of_one_dataset(tmp_path, choices):
     second = saved(made_run({"sf": {"c": [1]}}, folder=tmp_path / "2", dataset="ct"))
     reports.write_report([first, second], tmp_path / "out", dpi=50, **choices)
     assert "| c | 1.0000 |" in (tmp_path / "out/tables/ct/leaderboard.md").read_text("utf-8")
+
+
+def test_a_default_report_is_small_and_each_part_can_be_written_alone(tmp_path):
+    run = saved(made_run(SMALL, folder=tmp_path / "run"))
+    parts = {}
+    for part in ("tables", "figures", "page"):
+        reports.write_report(run, tmp_path / part, only=part, dpi=50)
+        parts[part] = names_in(tmp_path / part)
+    assert parts["page"] == {"report.html"}
+    assert parts["figures"] == {
+        f"figures/{name}{ending}"
+        for name in ("comparison", "per-pair", "cumulative")
+        for ending in (".pdf", ".png", ".tex", "-caption.txt")
+    }
+    assert len(parts["tables"]) == 16 and "tables/leaderboard-tabular.tex" in parts["tables"]
+
+    reports.write_report(run, tmp_path / "figures", only="tables")
+    assert names_in(tmp_path / "figures") == parts["figures"] | parts["tables"]
+
+
+def test_the_rows_of_an_ablation_need_not_be_in_the_other_tables(tmp_path):
+    run = saved(made_run({"en": {"a": [1], "b": [2], "variant": [3]}}, folder=tmp_path))
+    reports.write_report(run, only="tables", methods=["a", "b"], ablation=["b", "variant"])
+    assert "variant" in (tmp_path / "tables/ablation.tex").read_text("utf-8")
+    assert "variant" not in (tmp_path / "tables/leaderboard.tex").read_text("utf-8")

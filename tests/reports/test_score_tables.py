@@ -29,7 +29,7 @@ def test_an_ablation_refuses_rows_over_different_pairs():
 
 def test_costs():
     rows = cells_of(reports.cost_table(made_run(SCORES, info={"full": {"parameters": 659217}})))
-    assert [cell.text for cell in rows["full"].values()] == ["full", "659,217", "", "2.0", "1.50"]
+    assert [cell.text for cell in rows["full"].values()] == ["full", "659,217", "2.0", "1.50"]
 
 
 def test_datasets_stand_side_by_side_each_with_its_own_marks_and_count():
@@ -62,7 +62,9 @@ def test_a_control_that_lacks_pairs_is_blank_beside_other_datasets():
 
 
 def test_times_from_different_devices_are_told_apart():
-    run = made_run(SCORES, info={"full": {"device": "A100"}, "other": {"device": "cpu"}})
-    note = "Timed on different devices: full on A100; other on a CPU."
+    scores = {"en": {"full": [1], "other": [2], "old": [3]}}
+    run = made_run(scores, info={"full": {"device": "A100"}, "other": {"device": "cpu"}})
+    note = "Timed on different devices: full on A100; other on a CPU; old on a device that "
+    note += "was not recorded."
     assert reports.cost_table(run).notes == [note]
     assert note in reports.quality_time_figure(run).caption

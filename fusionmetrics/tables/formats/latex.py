@@ -12,6 +12,7 @@ _LINES_PER_PAGE = 52
 # Widths are in characters.
 _WRAP_FROM = 60  # of a cell
 _ONE_COLUMN = 62  # of a table that fits one column of two, shrunk by a tenth at most
+_PAGE = 118  # the same, for both columns
 _ROOM = 135  # of a row, beyond which a table is stacked rather than shrunk further
 _NARROWEST_FOOTNOTE = 45
 _CITATION = 4
@@ -21,6 +22,7 @@ _NEEDS = (
     "a highlighted row is shaded."
 )
 _SHADE = r"\ifdefined\rowcolor\rowcolor[gray]{0.92}\fi"
+_TWO_LINES = r"\vtop{\baselineskip=8.5pt\hbox{%s}\hbox{\strut%s}}"
 _SHRINK_TO_FIT = (
     r"\ifdim\wd0>\linewidth\ifdefined\resizebox"
     r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi\usebox0\par\smallskip"
@@ -29,8 +31,10 @@ _SHRINK_TO_FIT = (
 
 def render(table: Table) -> str:
     panels = tabulars(table)
-    environment = "table" if sum(_widths(table)) <= _ONE_COLUMN else "table*"
-    per_float = max(1, _LINES_PER_PAGE // len(panels[0]))
+    below = _details_below(table)
+    environment = "table" if sum(_widths(table, below)) <= _ONE_COLUMN else "table*"
+    second_lines = below * sum(any(cell.detail for cell in row) for row in table.rows)
+    per_float = max(1, _LINES_PER_PAGE // (len(panels[0]) + second_lines))
     lines = comments(table)
     for first in range(0, len(panels), per_float):
         lines += [rf"\begin{{{environment}}}[tp]", r"\centering"]
@@ -58,7 +62,7 @@ def comments(table: Table) -> list[str]:
 
 def tabulars(table: Table) -> list[list[str]]:
     """The lines of the tabular, or of each part of a very wide one. The last has the footnotes."""
-    widths = _widths(table)
+    widths = _widths(table, _details_below(table))
     panels = table.panels(widths, _ROOM)
     footnotes = table.footnotes() if table.title else [table.how_to_read(), *table.footnotes()]
     return [
@@ -66,15 +70,22 @@ def tabulars(table: Table) -> list[list[str]]:
     ]
 
 
-def _widths(table: Table) -> list[int]:
+def _widths(table: Table, details_below: bool) -> list[int]:
     def width(cell: Cell) -> int:
-        marks = len(table.symbols(cell)) // 2 + _CITATION * bool(cell.cite)
-        return len(cell.text) + len(cell.detail) * 3 // 4 + marks
+        text = len(cell.text) + len(table.symbols(cell)) // 2 + _CITATION * bool(cell.cite)
+        detail = len(cell.detail) * 3 // 4
+        return max(text, detail) if details_below else text + detail
 
     return [
         2 + max([len(column.head), *(width(row[i]) for row in table.rows)])
         for i, column in enumerate(table.columns)
     ]
+
+
+def _details_below(table: Table) -> bool:
+    """Beside their numbers, they would make the table wider than the page."""
+    has_details = any(cell.detail for row in table.rows for cell in row)
+    return has_details and sum(_widths(table, details_below=False)) > _PAGE
 
 
 def _tabular(table: Table, panel: list[int], widths: list[int], footnotes: list[str]) -> list[str]:
@@ -90,12 +101,13 @@ def _tabular(table: Table, panel: list[int], widths: list[int], footnotes: list[
         lines += [_row(heads), rules]
     lines += [_row([escape(column.head) for column in columns]), r"\midrule"]
     across = rf"\multicolumn{{{len(panel)}}}{{l}}"
+    below = _details_below(table)
     for index, row in enumerate(table.rows):
         if index in table.blocks:
             heading = rf"{across}{{\emph{{{escape(table.blocks[index])}}}}}"
             lines += [r"\midrule"] * (index > 0) + [_row([heading])]
         highlighted = index in table.highlighted
-        cells = [_cell(row[i], table, bold=highlighted and i == 0) for i in panel]
+        cells = [_cell(row[i], table, highlighted and i == 0, below) for i in panel]
         lines += [_SHADE] * highlighted + [_row([cell or "--" for cell in cells])]
     lines.append(r"\bottomrule")
     # As rows, the footnotes go wherever the bare tabular goes.
@@ -109,18 +121,19 @@ def _tabular(table: Table, panel: list[int], widths: list[int], footnotes: list[
 def _alignment(table: Table, index: int, width: int) -> str:
     if not table.columns[index].numeric:
         return "l" if width < _WRAP_FROM else "p{8cm}"
-    # Where only some numbers have a detail after them, the numbers line up on the left.
-    return "l" if len({bool(row[index].detail) for row in table.rows}) > 1 else "r"
+    # Numbers that may have a detail after them line up on the left.
+    return "l" if any(row[index].detail for row in table.rows) else "r"
 
 
-def _cell(cell: Cell, table: Table, bold: bool) -> str:
+def _cell(cell: Cell, table: Table, bold: bool, detail_below: bool) -> str:
     text = cell.latex or escape(cell.text)
     if cell.value is not None and text.startswith("-"):
         text = "$-$" + text[1:]
     text = _MARKS["best" if bold else cell.mark] % text + cite(cell.cite)
     if cell.detail:
         detail = escape(cell.detail.replace("(-", "(−").replace("± ", "±"))
-        text += rf"\,{{\scriptsize {detail}}}"
+        small = rf"{{\scriptsize {detail}}}"
+        text = _TWO_LINES % (text, small) if detail_below else rf"{text}\,{small}"
     if cell.remarks:
         text += rf"\textsuperscript{{{escape(table.symbols(cell))}}}"
     return text
