@@ -3,7 +3,8 @@
 function setUpSorting(card) {
   const choice = card.dataset.sort;
   const heads = [...card.querySelectorAll("th")];
-  const names = heads.map((head) => withoutArrow(head.dataset.name ?? head.textContent));
+  const fullHead = (head) => head.dataset.name ?? head.textContent; // with the head above it
+  const names = heads.map((head) => withoutArrow(fullHead(head)));
   const blocks = [...card.querySelectorAll("tbody")].map((body) => ({
     body,
     rows: [...body.querySelectorAll("tr:not(.block)")],
@@ -14,7 +15,8 @@ function setUpSorting(card) {
     head.append(button);
     head.addEventListener("click", () => {
       const again = currentView().get(choice) === names[i];
-      changeView({ [choice]: again ? `-${names[i]}` : names[i], section: card.closest("section").className });
+      const section = card.closest("section").className;
+      changeView({ [choice]: again ? `-${names[i]}` : names[i], section });
     });
   });
 
@@ -24,7 +26,8 @@ function setUpSorting(card) {
     shown = view.get(choice);
     const head = heads.find((_, i) => [names[i], `-${names[i]}`].includes(shown));
     heads.forEach((each) => each.removeAttribute("aria-sort"));
-    const descending = head?.textContent.endsWith("↑") !== !names.includes(shown);
+    const bestFirst = names.includes(shown);
+    const descending = head && fullHead(head).includes("↑") === bestFirst;
     head?.setAttribute("aria-sort", descending ? "descending" : "ascending");
     // Rows stay within their block, so controls never mix with ranked methods.
     for (const { body, rows } of blocks) {

@@ -300,7 +300,7 @@ def test_menus_and_images_agree_after_leaving_and_going_back(page, site):
     visit(page, site)
     shown(page, "[name=pair]").select_option("27")
     shown(page, "[name=left]").select_option("a#b %20")
-    # A headless browser may save a PDF and stay, so follow the figure's picture away as well.
+    # A browser without a PDF viewer would save it and stay, so leave for the figure's picture.
     pdf = shown(page, "figure a").first.evaluate("link => link.href")
     assert page.request.get(pdf).body().startswith(b"%PDF-")
     page.goto(shown(page, "figure img").first.evaluate("image => image.src"))
