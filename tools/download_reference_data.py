@@ -1,7 +1,7 @@
 """Download the public part of the tests' reference data into `shared/`, beside the checkout.
 
-That is every dataset and weight file with a pinned address and a known hash. Each file is checked
-against its hash, and one that is there already is kept.
+That is every dataset and weight file with a pinned address and a known hash, but for DLF's large
+VGG-19. Each file is checked against its hash, and one that is there already is kept.
 """
 
 import argparse

@@ -63,7 +63,7 @@ def read_pytorch(network: str, path: Path, entry: str = "state_dict") -> Checkpo
     """
     try:
         if path.suffix == ".safetensors":
-            saved = load_file(path)
+            saved: Any = load_file(path)
         else:
             saved = torch.load(path, map_location="cpu", weights_only=True)
         return Checkpoint(network, path, dict(_flattened(saved.get(entry, saved))))

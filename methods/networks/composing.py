@@ -7,10 +7,8 @@ from torch.nn import functional
 FEW_CHANNELS = 32
 
 
-def is_worth_composing(first: nn.Module, second: nn.Module) -> bool:
-    """Whether both are convolutions that keep the size, and a single one would be quicker."""
-    if not (isinstance(first, nn.Conv2d) and isinstance(second, nn.Conv2d)):
-        return False
+def is_worth_composing(first: nn.Conv2d, second: nn.Conv2d) -> bool:
+    """Whether a single convolution can do the work of both, and would be quicker."""
     if first.bias is not None or first.groups > 1 or first.padding_mode == "reflect":
         return False
     if not (_keeps_size(first) and _keeps_size(second) and _reach(second)):

@@ -16,8 +16,11 @@ MANY_CHANNELS = 32
 def rewrite(network: nn.Module) -> None:
     if isinstance(network, nn.Sequential):
         for index in range(1, len(network)):
-            if is_worth_composing(*(pair := network[index - 1 : index + 1])):
-                network[index - 1], network[index] = nn.Identity(), Composed(*pair)
+            first, second = network[index - 1], network[index]
+            if not (isinstance(first, nn.Conv2d) and isinstance(second, nn.Conv2d)):
+                continue
+            if is_worth_composing(first, second):
+                network[index - 1], network[index] = nn.Identity(), Composed(first, second)
     for name, layer in list(network.named_children()):
         if not isinstance(layer, nn.Conv2d):
             rewrite(layer)

@@ -83,8 +83,8 @@ class EMMA(nn.Module):
     def forward(self, a: Tensor, b: Tensor) -> Tensor:
         """The authors' rule for sizes: a window in each corner, the top left one written last."""
         fused = torch.empty_like(a)
-        for window in product(*map(_windows, a.shape[2:])):
-            fused[(..., *window)] = self._fuse(a[(..., *window)], b[(..., *window)])
+        for rows, columns in product(_windows(a.shape[2]), _windows(a.shape[3])):
+            fused[..., rows, columns] = self._fuse(a[..., rows, columns], b[..., rows, columns])
         return fused
 
     def _fuse(self, a: Tensor, b: Tensor) -> Tensor:
