@@ -98,7 +98,6 @@ def test_mefb_profile_gives_matlabs_published_scores():
             gaps[key].append(scores[key] - value)
             if float(f"{scores[key]:.5g}") != value:
                 printed_alike.discard(key)
-    print({key: (np.mean(gap), np.abs(gap).max()) for key, gap in gaps.items()})
     # On flat areas, the scripts of Qc and Qy divide rounding noise by rounding noise.
     allowed = {"qcb": 1e-4, "viff": 1e-4, "qc:liu": 0.315, "qy": 0.0455}
     assert set(gaps) - printed_alike <= set(allowed)
