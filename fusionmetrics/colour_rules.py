@@ -14,8 +14,10 @@ class ColourRule:
     each_channel: bool = False
     exceptions: dict[str, Channel] = field(default_factory=dict)  # by the metric's id
 
-    def channels(self, metric: str) -> list[Channel]:
-        """The views over which a metric is averaged, if the fused image is in colour."""
+    def channels(self, metric: str, in_colour: bool) -> list[Channel]:
+        """The views over which a metric is averaged. A grey fused image has only one."""
+        if not in_colour:
+            return ["luma"]
         if metric in self.exceptions:
             return [self.exceptions[metric]]
         return [0, 1, 2] if self.each_channel else ["luma"]

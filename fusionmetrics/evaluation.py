@@ -52,7 +52,7 @@ class Evaluator:
             return fusions.setdefault((compared, channel), Fusion(sources, results[channel]))
 
         for chosen in self._conventions:
-            channels = self._rule.channels(chosen.metric.id) if fused.ndim == 3 else ["luma"]
+            channels = self._rule.channels(chosen.metric.id, in_colour=fused.ndim == 3)
             try:
                 each = [_value(chosen, seen(chosen.compares_with, c)) for c in channels]
                 values[chosen.key] = sum(each) / len(each)

@@ -190,7 +190,7 @@ def qsf(fusion: Fusion) -> float:
         blocks, last = tile.under_windows(2), (rows - 1 - tile.top, columns - 1 - tile.left)
         out = np.empty((2, *tile.shape), float32)
         steps = np.empty((len(_Steps._fields), tile.columns), float32)
-        for images, layer in zip(([fusion.fused], fusion.sources), out, strict=True):
+        for images, layer in zip(((fusion.fused,), fusion.sources.images), out, strict=True):
             patches = read_each([image.pixels for image in images], blocks, "replicate", float32)
             _largest_steps(patches, *last, steps, layer)
         return out

@@ -246,7 +246,7 @@ def _psnr_vifb(fusion: Fusion) -> float:
 def _psnr_mean(fusion: Fusion) -> float:
     """The mean of each source's own PSNR, which runs higher. A library gives this when it is called
     once for each source."""
-    return np.mean([_decibels(PEAK, error) for error in _squared_errors(fusion)])
+    return sum(_decibels(PEAK, error) for error in _squared_errors(fusion)) / len(fusion.sources)
 
 
 @variant(psnr, "truth", compares_with="truth")

@@ -24,6 +24,7 @@ from fusionmetrics.numerics.moments import (
     Statistics,
     covariance,
     fused_moments,
+    largest_tile,
     source_moments,
     statistics,
 )
@@ -136,7 +137,7 @@ def _scales(fusion: Fusion) -> list[_Scale]:
     for taps, reduction in zip(WINDOWS, _REDUCTIONS, strict=True):
         fusion = transformed(fusion, reduction) if scales else fusion
         grid = window_grid(fusion.shape, len(taps))
-        nats = sum_layers(grid, partial(_information_layers, fusion, taps))
+        nats = sum_layers(grid, partial(_information_layers, fusion, taps), largest_tile(fusion))
         scales.append(_Scale(nats.reshape(-1, 2), math.prod(grid)))
     return scales
 

@@ -16,10 +16,11 @@ from fusionmetrics.numerics.moments import (
     SUM,
     SUM_OF_SQUARES,
     fused_moments,
+    largest_tile,
     source_patches,
 )
 from fusionmetrics.numerics.similarity import CS_FACTORS, SSIMS, WANG_WINDOW, similarity_means
-from fusionmetrics.numerics.tiles import SMALL, Shape, Tile, assemble, mean_layers, window_grid
+from fusionmetrics.numerics.tiles import Tile, assemble, mean_layers, window_grid
 
 MA = Citation(
     "Ma, K. and Zeng, K. and Wang, Z.",
@@ -70,7 +71,7 @@ def ms_ssim(fusion: Fusion) -> float:
     """
     means = [
         mean_layers(
-            window_grid(scale.shape, SIDE), partial(_window_scores, scale), _largest_tile(scale)
+            window_grid(scale.shape, SIDE), partial(_window_scores, scale), largest_tile(scale)
         )[0]
         for scale in _scales(fusion, len(MEF_EXPONENTS))
     ]
@@ -103,7 +104,7 @@ def _ms_ssim_map(fusion: Fusion) -> tuple[np.ndarray, None]:
     for level, scale in enumerate(_scales(fusion, len(MEF_EXPONENTS))):
         grid = window_grid(scale.shape, SIDE)
         (scores,) = assemble(
-            (1, *grid), partial(_window_scores, scale), float32, _largest_tile(scale)
+            (1, *grid), partial(_window_scores, scale), float32, largest_tile(scale)
         )
         centred = np.pad(scores.clip(0) ** float(MEF_EXPONENTS[level]), SIDE // 2, "edge")
         product *= centred[np.ix_(*(np.arange(n) >> level for n in fusion.shape))]
@@ -115,12 +116,6 @@ def _scales(fusion: Fusion, count: int) -> Iterator[Fusion]:
     for _ in range(count - 1):
         fusion = transformed(fusion, halve)
         yield fusion
-
-
-def _largest_tile(fusion: Fusion) -> Shape:
-    """Every pair of sources has its own layers, so more sources get fewer rows."""
-    rows, columns = SMALL
-    return max(2 * rows // len(fusion.sources), 1), columns
 
 
 def _window_scores(fusion: Fusion, tile: Tile) -> np.ndarray:

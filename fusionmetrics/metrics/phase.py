@@ -1,5 +1,6 @@
 """How well the fused image keeps the sources' edges and corners, as phase congruency finds them."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -71,7 +72,7 @@ def qp(fusion: Fusion) -> float:
     *correlations, masked = sum_layers(fusion.shape, partial(_correlation_layers, a, b, fused))
     if masked == 0:
         raise Undefined("neither source has an edge or a corner")
-    return np.prod(np.divide(correlations, masked))
+    return math.prod(total / masked for total in correlations)
 
 
 @cached(bulky=True)

@@ -8,10 +8,11 @@ import numpy as np
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.filters import ALONE, Taps, filter_products
 from fusionmetrics.numerics.fusion import Fusion, Sources, cached
-from fusionmetrics.numerics.tiles import Tile, flat, read_each
+from fusionmetrics.numerics.tiles import SMALL, Shape, Tile, flat, read_each
 
 # The rows of one image's moments: weighted sums over each window, in float64.
 SUM, SUM_OF_SQUARES = range(2)
+_FEWEST_ROWS = 8  # of a tile; with fewer, reading its margins would take most of the time
 
 
 class Statistics(NamedTuple):
@@ -19,6 +20,12 @@ class Statistics(NamedTuple):
 
     mean: float
     variance: float
+
+
+def largest_tile(fusion: Fusion) -> Shape:
+    """Each source adds layers of moments, so a stack gets fewer rows, and still fits the cache."""
+    rows, columns = SMALL
+    return max(2 * rows // max(len(fusion.sources), 2), _FEWEST_ROWS), columns
 
 
 def source_patches(sources: Sources, tile: Tile, size: int) -> np.ndarray:

@@ -15,6 +15,7 @@ from fusionmetrics.numerics.moments import (
     Statistics,
     covariance,
     fused_moments,
+    largest_tile,
     source_moments,
     statistics,
 )
@@ -54,7 +55,7 @@ class Similarity(NamedTuple):
 @cached
 def similarity_means(fusion: Fusion, window: SsimWindow) -> np.ndarray:
     grid = window_grid(fusion.shape, window.size)
-    return mean_layers(grid, partial(similarity_layers, fusion, window))
+    return mean_layers(grid, partial(similarity_layers, fusion, window), largest_tile(fusion))
 
 
 def similarity_layers(fusion: Fusion, window: SsimWindow, tile: Tile) -> np.ndarray:
