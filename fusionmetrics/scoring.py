@@ -50,8 +50,9 @@ def score(
     Returns `Scores`: a mapping from name to value, with a `signature` and `notes`. For N×C×H×W
     batches or lists of images it returns `BatchScores`, one row for each image.
 
+    >>> import numpy as np
     >>> a = np.tile(np.arange(64, dtype=np.uint8), (64, 1))
-    >>> score(a, a.T, fused=a, metrics=["en"])["en"]
+    >>> score(a, a.T, fused=63 - a, metrics=["en"])["en"]
     6.0
     """
     scorer = _OneCall(

@@ -35,7 +35,7 @@ def noise(*shape):
 
 @pytest.mark.parametrize("convention", CONVENTIONS, ids=KEYS)
 def test_each_statement_is_where_the_help_says_and_takes_what_the_metric_declares(convention):
-    function = statement(convention)
+    function = inspect.unwrap(statement(convention))
     assert (REPOSITORY / convention.plain_statement).samefile(inspect.getfile(function))
     forms = {"sources": ["a b f", "sources f"], "truth": ["truth f"], "nothing": ["f"]}
     if convention.differentiable:

@@ -30,6 +30,7 @@ def rmse_vifb(sources, f):
     return np.mean([np.sqrt(np.sum((s - f) ** 2)) / f.size for s in sources])
 
 
+@np.errstate(divide="ignore")  # equal images give infinity
 def psnr(sources, f):
     return 10 * np.log10(255**2 / mse(sources, f))
 
@@ -58,5 +59,6 @@ def rmse_truth(truth, f):
     return np.sqrt(mse_truth(truth, f))
 
 
+@np.errstate(divide="ignore")
 def psnr_truth(truth, f):
     return 10 * np.log10(255**2 / mse_truth(truth, f))
