@@ -1,8 +1,9 @@
 """Several runs of one method, such as its seeds, as one row."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 
 import pandas as pd
 
@@ -10,9 +11,17 @@ from fusionmetrics._support.names import listed
 from fusionmetrics.benchmark.ranking import pivoted
 from fusionmetrics.benchmark.storage.run_folder import MethodInfo, Run
 from fusionmetrics.errors import InputError
+from fusionmetrics.reports.merging.rows import MovedRow, moved_row, stored_at
 from fusionmetrics.reports.options import Assignments, assignments
 
 _FLAGS = ("stretched", "lossy", "trained_on_these_pairs")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RepeatedRow(MovedRow):
+    """The first of the repeats, with the run folder and stored label of each."""
+
+    places: list[tuple[Path, str]]
 
 
 def rows_of_repeats(given: Assignments | None, runs: Sequence[Run]) -> dict[str, list[str]]:
@@ -82,4 +91,5 @@ def _matches(label: str, pattern: str) -> bool:
 def _joined(run: Run, labels: Sequence[str]) -> MethodInfo:
     infos = [run.methods[label] for label in labels]
     flags: dict = {flag: any(getattr(info, flag) for info in infos) for flag in _FLAGS}
-    return replace(infos[0], **flags)
+    places = [stored_at(run, label) for label in labels]
+    return RepeatedRow(**vars(moved_row(run, labels[0])) | flags, places=places)

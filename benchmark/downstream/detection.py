@@ -95,7 +95,10 @@ def detect(
         confusions = {row: box_confusion(truth.boxes, own, scored) for row, own in found.items()}
         if not trust_classes:
             check_classes(confusions, model, fewest_classes=1)
-        _note_unfound(found, scored, [row for row in found if not confusions[row]], job.notes)
+        # One model may well find nothing in some of the rows.
+        missing_all = [row for row in found if not confusions[row]]
+        is_odd = not model or len(missing_all) == len(found)
+        _note_unfound(found, scored, missing_all if is_odd else [], job.notes)
         rows, groups, labels_digest = {}, job.groups(labelled), digest(truth.boxes, scored)
         with progress("Scoring the boxes", len(found)) as advance:
             for row, boxes in found.items():
@@ -175,7 +178,7 @@ def _note_unfound(
     names = {box.name for boxes in found.values() for own in boxes.values() for box in own}
     if never := [name for name in scored if name not in names]:
         notes.add(
-            f"Never predicted, and so counted in the mean with an AP of 0: {listed(never)}.",
+            f"Never predicted for {name_list(found)}, so its AP is 0: {listed(never)}.",
             f"If the model does not know a class, leave it out of --classes. {_RENAME}",
         )
     if missing_all:

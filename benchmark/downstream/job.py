@@ -113,7 +113,7 @@ class Job:
                 for label, (scores, examples) in rows.items()
             },
         )
-        save_result(self.files, run, result)
+        save_result(self.files, run, result, adding=model is None)
         return result.table(run.dataset)
 
 

@@ -106,16 +106,22 @@ def check_savable(files: WrittenFiles) -> None:
         raise InputError(str(error).replace(" write somewhere else with --out,", "")) from None
 
 
-def save_result(files: WrittenFiles, run: Run, result: TaskResult) -> None:
-    """In place of that task's earlier rows. The other task keeps its own."""
+def save_result(files: WrittenFiles, run: Run, result: TaskResult, adding: bool) -> None:
+    """In place of that task's earlier rows or, if `adding`, beside those of the same setting."""
     results = read_results(run.folder)
-    earlier = results[result.task].current(run).rows if result.task in results else {}
+    earlier = results[result.task].current(run) if result.task in results else result
+    others = [label for label in earlier.rows if label not in result.rows]
+    if others and adding and earlier.setting == result.setting:
+        result = replace(result, rows=earlier.rows | result.rows)
+        warn_of([f"These rows of {TASK_TABLE} are from earlier predictions: {name_list(others)}."])
+    elif others:
+        warn_of(
+            [f"These rows leave {TASK_TABLE}, as they are not scored now: {name_list(others)}."]
+        )
     results = dict(sorted((results | {result.task: result}).items()))
     record = {"format_version": _FORMAT_VERSION, "tasks": list(map(asdict, results.values()))}
     _write_table(files, run, [each.current(run) for each in results.values()])
     files.write(TASK_RECORD, json.dumps(record).encode())
-    if left := [label for label in earlier if label not in result.rows]:
-        warn_of([f"These rows left {TASK_TABLE}: {name_list(left)}. To keep rows, name them all."])
 
 
 def renew_task_table(files: WrittenFiles, run: Run) -> None:

@@ -1,7 +1,8 @@
 """The stored scores of a task for the rows of a report, which may come from several runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple, get_args
 
 from fusionmetrics._support.names import look_up
@@ -18,6 +19,7 @@ from fusionmetrics.benchmark.storage.run_folder import Run, load_run
 from fusionmetrics.errors import InputError
 from fusionmetrics.images.roles import source_role
 from fusionmetrics.reports.merging import stored_at
+from fusionmetrics.reports.repeats import RepeatedRow
 
 # One model may score this differently on another machine.
 _SAME_SCORE = 1e-3
@@ -44,10 +46,10 @@ class TaskScores:
 def gathered(ranking: Ranking) -> dict[str, TaskScores]:
     """For each task that has scores. A row that was scored in another way is left out."""
     names = [name for name in (*ranking.rows, *ranking.controls) if name in ranking.run.methods]
-    places = {name: stored_at(ranking.run, name) for name in names}
-    stored = {
-        folder: read_results(folder) for folder in dict.fromkeys(it for it, _ in places.values())
-    }
+    places = {name: _places(ranking.run, name) for name in names}
+    # In the order given, since that of the rows changes with their ranks.
+    folders = (folder for name in ranking.run.methods for folder, _ in places.get(name, ()))
+    stored = {folder: read_results(folder) for folder in dict.fromkeys(folders)}
     runs = {folder: load_run(folder) for folder, results in stored.items() if results}
     found = {}
     for task in get_args(Task):
@@ -66,26 +68,25 @@ def scores_of(ranking: Ranking, task: str) -> TaskScores:
     )
 
 
+def _places(run: Run, name: str) -> list[tuple[Path, str]]:
+    row = run.methods[name]
+    return row.places if isinstance(row, RepeatedRow) else [stored_at(run, name)]
+
+
 def _joined(
     ranking: Ranking,
-    places: dict[str, tuple[Path, str]],
+    places: dict[str, list[tuple[Path, str]]],
     results: dict[Path, TaskResult],
     runs: dict[Path, Run],
 ) -> TaskScores:
-    # The run's own order, since the rows' order changes with their ranks.
-    homes = (places[name][0] for name in ranking.run.methods if name in places)
-    home = next(folder for folder in homes if folder in results)
-    first = results[home]
-    alike = {
-        folder: results[folder].rows
-        for folder in (home, *results)
-        if _are_alike(first, results[folder])
-    }
-    methods = {
-        name: row
-        for name, (folder, label) in places.items()
-        if (row := alike.get(folder, {}).get(label)) and row.source is None
-    }
+    home, first = next(iter(results.items()))
+    alike = {folder: it.rows for folder, it in results.items() if _are_alike(first, it)}
+    methods = {}
+    for name, own in places.items():
+        found = (alike.get(folder, {}).get(label) for folder, label in own)
+        repeats = [row for row in found if row and row.source is None]
+        if len(repeats) == len(own):
+            methods[name] = _mean_of(repeats)
     sources: dict[int, Source] = {}
     for rows in alike.values():
         for key, row in rows.items():
@@ -103,3 +104,20 @@ def _are_alike(one: TaskResult, other: TaskResult) -> bool:
         if row.source is not None and label in other.rows
         for metric, value in row.values[MEAN].items()
     )
+
+
+def _mean_of(repeats: list[TaskRow]) -> TaskRow:
+    """With the examples of the first. All rows have the same draws of the groups."""
+    first = repeats[0]
+    values = {
+        name: {
+            metric: fmean(row.values[name][metric] for row in repeats if name in row.values)
+            for metric in metrics
+        }
+        for name, metrics in first.values.items()
+    }
+    draws = {
+        key: list(map(fmean, zip(*(row.draws[key] for row in repeats), strict=True)))
+        for key in first.draws
+    }
+    return replace(first, values=values, draws=draws)

@@ -99,7 +99,7 @@ def _name_cell(ranking: Ranking, name: str) -> Cell:
     """Without the footnotes that hold only for the leaderboard's means."""
     remarks = remarks_on(ranking.run.methods[name])
     if name in ranking.repeats:
-        remarks.append("The first of the repeated runs.")
+        remarks.append(f"Mean of {len(ranking.repeats[name])} runs.")
     return replace(name_cell(name, [ranking]), remarks=tuple(remarks))
 
 

@@ -91,6 +91,14 @@ def test_runs_are_joined_only_if_they_were_scored_alike(scored, tmp_path, monkey
         assert ("Mine" in cells_of(reports.task_table([scored, other]))) == is_joined
 
 
+def test_repeats_are_averaged(scored):
+    stored = values_of(scored.folder)
+    table = reports.task_table(reports.compare(scored, repeats={"Ours": "*[tp]"}), "segmentation")
+    mean = (stored["dwt", "all", "iou"] + stored["lp", "all", "iou"]) / 2
+    assert stored["dwt", "all", "iou"] != mean
+    assert by_key(table)["Ours"][-1].value == pytest.approx(mean)
+
+
 def test_the_commands_print_their_tables(scored, tmp_path, monkeypatch):
     copy_of(scored, tmp_path)
     monkeypatch.chdir(tmp_path)

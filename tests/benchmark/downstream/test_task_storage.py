@@ -70,9 +70,17 @@ def test_each_task_keeps_the_rows_of_the_other(folder):
     both = detected(folder) | segmented(folder)
     assert values_of(folder) == both
     assert (folder / "tasks.csv").read_text().startswith("dataset,method,task,class,metric,value\n")
-    with pytest.warns(InputWarning, match="These rows left tasks.csv: max"):
+    with pytest.warns(InputWarning, match="These rows leave tasks.csv.*: max"):
         fewer = detected(folder, methods=["dwt"])
     assert values_of(folder) == fewer | {key: it for key, it in both.items() if key[2] == "iou"}
+
+
+def test_predictions_may_be_given_one_method_at_a_time(folder):
+    for row in ("dwt", "max"):
+        segment(folder, "data/masks", predictions={row: "data/masks"})
+    assert rows_of(folder) == {"dwt", "max"}
+    segment(folder, "data/masks", predictions={"dwt": "data/masks"}, classes="car")
+    assert rows_of(folder) == {"dwt"}
 
 
 def test_later_runs_keep_the_rows_whose_images_are_unchanged(made, folder):
