@@ -73,8 +73,9 @@ class Job:
     def remembered(self, key: str, score: Callable[[], Scores]) -> Scores:
         """The scores that were made from what `key` stands for, since their draws take long."""
         file = self.files.folder / PRIVATE_FOLDER / "task-scores" / digest(VERSION, key)
-        with suppress(OSError, ValueError):
-            return Scores(*json.loads(file.read_bytes()))
+        if not self.files.force:
+            with suppress(OSError, ValueError):
+                return Scores(*json.loads(file.read_bytes()))
         scores = score()
         write_atomically(file, json.dumps(scores).encode())
         return scores

@@ -73,10 +73,12 @@ def _table(scores: TaskScores, intervals: bool) -> Table:
         columns.append(cells)
 
     legend = f"{_LEGENDS[result.task]} An m marks the mean over the classes."
-    if intervals:
-        legend += " " + (
-            too_few_groups(groups) or f"95% bootstrap intervals ({DRAWS} draws of {groups} groups)."
-        )
+    title = f"{result.task.capitalize()} on {len(result.pairs)} pairs of {ranking.title}"
+    if intervals and too_few_groups(groups):
+        legend += f" {too_few_groups(groups)}"
+    elif intervals:
+        title += ", with intervals"
+        legend += f" 95% bootstrap intervals ({DRAWS} draws of {groups} groups)."
     comments = list(result.background)
     if unscored := [name for name in ranking.rows if name not in scores.methods]:
         shown = name_list(map(ranking.label, unscored))
@@ -85,7 +87,7 @@ def _table(scores: TaskScores, intervals: bool) -> Table:
         ["Method", *heads],
         zip(names, *columns, strict=True),
         [result.model, *result.caveats],
-        title=f"{result.task.capitalize()} on {len(result.pairs)} pairs of {ranking.title}",
+        title=title,
         legend=legend,
         facts={"Data fingerprint": result.fingerprint[:12]},
         blocks={len(rivals): "Controls"} if len(rivals) < len(rows) else {},

@@ -106,7 +106,7 @@ def test_the_commands_print_their_tables(scored, tmp_path, monkeypatch):
         *("detect", "run", "--labels", "data/labels", "--detector", "models.py:detect"),
         *("--classes", "car", "--methods", "dwt", "--pair", "2"),
     )
-    assert (status, out.splitlines()[0]) == (0, "Detection on 6 pairs of data")
+    assert (status, out.splitlines()[0]) == (0, "Detection on 6 pairs of data, with intervals")
     assert list(read_results(tmp_path / "run")["detection"].examples) == ["2"]
     masks = "segment", "run", "--labels", "data/masks"
     status, out, _ = call(*masks, "--predictions", "source-a=data/masks", "--ignore", "-1")
