@@ -19,7 +19,15 @@ from fusionmetrics.numerics.fusion import (
     require_varied_images,
 )
 from fusionmetrics.numerics.meyer import meyer_transform
-from fusionmetrics.numerics.tiles import LARGE, Tile, assemble, mean_layers, window_grid
+from fusionmetrics.numerics.tiles import (
+    LARGE,
+    SMALL,
+    Shape,
+    Tile,
+    assemble,
+    mean_layers,
+    window_grid,
+)
 from fusionmetrics.numerics.window_information import window_scores
 
 HAGHIGHAT = Citation(
@@ -69,7 +77,7 @@ def fmi_pixel(fusion: Fusion) -> float:
     >>> round(fm.fmi_pixel(a, b, fused=a // 2 + b // 2), 4)
     0.9133
     """
-    return _mean(fusion.shape, _edge_scores(fusion))
+    return _mean(fusion.shape, _edge_scores(fusion), LARGE)
 
 
 @variant(fmi_pixel, "raw")
@@ -131,13 +139,11 @@ fmi_wavelet = fmi_w
 
 def _feature_information(fusion: Fusion, feature: Transform) -> float:
     *sources, fused = (_feature_map(image, feature) for image in fusion.images)
-    twos = [sources[k : k + 2] for k in range(0, len(sources), 2)]
-    means = [_mean(fused.shape, partial(window_scores, two[0], two[-1], fused)) for two in twos]
-    return np.average(means, weights=[len(two) for two in twos])
+    return _mean(fused.shape, partial(window_scores, sources, fused), SMALL)
 
 
-def _mean(shape: tuple[int, ...], scores: Callable[[Tile], np.ndarray]) -> float:
-    return mean_layers(window_grid(shape, WINDOW), lambda tile: scores(tile)[None], LARGE)[0]
+def _mean(shape: tuple[int, ...], scores: Callable[[Tile], np.ndarray], largest: Shape) -> float:
+    return mean_layers(window_grid(shape, WINDOW), lambda tile: scores(tile)[None], largest)[0]
 
 
 @cached(bulky=True)
@@ -179,7 +185,7 @@ def _pattern_scores() -> np.ndarray:
     for pattern in range(_PATTERNS):  # the score is symmetric, so one triangle is enough
         count = pattern + 1
         fused = np.tile(side_by_side[:, 3 * pattern : 3 * count], count)
-        scores = window_scores(side_by_side, side_by_side, fused, Tile(0, 0, 1, 3 * count - 2))
+        scores = window_scores([side_by_side], fused, Tile(0, 0, 1, 3 * count - 2))
         table[pattern, :count] = table[:count, pattern] = scores[0, ::3]
     return table.ravel()
 

@@ -35,8 +35,11 @@ _TAN_OVER_X = tuple(map(float32, (
     0.000410293301, 0.000205147799, 0.00279516525, 0.00983576029, 0.0398656403, 0.1614898,
     0.785398176,
 )))
+_TWO_ATANH_OVER_X = tuple(map(float32, (0.41776354, 0.666397533, 2.0000006)))
 # fmt: on
 _ROOT_HALF_BITS = 0x3F3504F3
+_EXPONENT_BITS = -(2**23)  # with the sign
+_LOG_PER_EXPONENT = float32(math.log(2) / 2**23)
 
 
 @kernel(inline=True)
@@ -62,9 +65,23 @@ def _polynomial(x: float32, coefficients: tuple[float32, ...]) -> float32:
 def log(x: float32) -> float32:
     """ln |x|. It is finite at 0, so x log x needs no guard."""
     bits = int32(float32(x).view(int32) & 0x7FFFFFFF)
-    exponent = int32(int32(bits - _ROOT_HALF_BITS) >> 23)
-    excess = int32(bits - (exponent << 23)).view(float32) - ONE
-    return float32(exponent) * float32(math.log(2)) + excess * _polynomial(excess, _LOG1P_OVER_X)
+    exponent = int32((bits - _ROOT_HALF_BITS) & _EXPONENT_BITS)
+    excess = int32(bits - exponent).view(float32) - ONE
+    return float32(exponent) * _LOG_PER_EXPONENT + excess * _polynomial(excess, _LOG1P_OVER_X)
+
+
+@kernel(inline=True)
+def log_ratio(x: float32, y: float32) -> float32:
+    """ln(|x| / y) for y > 0, in fewer steps than a division and `log`. It is finite at x = 0.
+
+    A power of 2 brings x near to y, and there ln(x / y) = 2 atanh((x − y) / (x + y)).
+    """
+    bits = int32(float32(x).view(int32) & 0x7FFFFFFF)
+    exponent = int32((bits - float32(y).view(int32) + 2**22) & _EXPONENT_BITS)
+    near = int32(bits - exponent).view(float32)
+    s = (near - y) / (near + y)
+    square, (c2, c1, c0) = s * s, _TWO_ATANH_OVER_X
+    return float32(exponent) * _LOG_PER_EXPONENT + s * ((c2 * square + c1) * square + c0)
 
 
 @kernel(inline=True)

@@ -2,8 +2,10 @@
 
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy import uint64
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics._support.threads import thread_map
@@ -11,7 +13,7 @@ from fusionmetrics.numerics.tiles import Tile, read, spans
 
 _TAPS = 102
 _OVERHANG = _TAPS - 2
-_BAND, _STRIP = 64, 384
+_BAND, _STRIP = 128, 768
 
 
 def meyer_transform(pixels: np.ndarray) -> np.ndarray:
@@ -40,39 +42,31 @@ def meyer_transform(pixels: np.ndarray) -> np.ndarray:
 @cache
 def _filters() -> np.ndarray:
     low = np.loadtxt(Path(__file__).with_name("meyer_taps.txt"))
-    return np.stack([low, low[::-1] * (-1) ** np.arange(_TAPS)], axis=1)
+    return np.stack([low, low[::-1] * (-1) ** np.arange(_TAPS)])
 
 
 @kernel(inline=True)
 def _filter_both(
     samples: np.ndarray, offsets: np.ndarray, filters: np.ndarray, low: np.ndarray, high: np.ndarray
 ) -> None:
-    """low[j] = Σ filters[k, 0] · samples[offsets[k] + j], and high likewise; six taps a pass."""
+    """low[j] = Σ filters[0, k] · samples[offsets[k] + j], and high likewise; six taps a pass."""
     for j in range(len(low)):
         low[j] = high[j] = 0
     for k in range(0, _TAPS, 6):
-        x0, x1, x2 = samples[offsets[k] :], samples[offsets[k + 1] :], samples[offsets[k + 2] :]
-        x3, x4, x5 = samples[offsets[k + 3] :], samples[offsets[k + 4] :], samples[offsets[k + 5] :]
-        lows, highs = _six(filters, k, 0), _six(filters, k, 1)
+        starts, lows, highs = _six(offsets, k), _six(filters[0], k), _six(filters[1], k)
         for j in range(len(low)):
-            values = x0[j], x1[j], x2[j], x3[j], x4[j], x5[j]
-            low[j], high[j] = (
-                _add_products(low[j], lows, values),
-                _add_products(high[j], highs, values),
-            )
+            low_sum, high_sum = low[j], high[j]
+            for tap in range(6):
+                sample = samples[uint64(starts[tap] + j)]  # unsigned, so that the loop vectorises
+                low_sum += lows[tap] * sample
+                high_sum += highs[tap] * sample
+            low[j], high[j] = low_sum, high_sum
 
 
 @kernel(inline=True)
-def _six(filters: np.ndarray, k: int, which: int) -> tuple[float, ...]:
-    taps = filters[k:, which]
-    return taps[0], taps[1], taps[2], taps[3], taps[4], taps[5]
-
-
-@kernel(inline=True)
-def _add_products(total: float, taps: tuple[float, ...], values: tuple[float, ...]) -> float:
-    for k in range(6):
-        total += taps[k] * values[k]
-    return total
+def _six(values: np.ndarray, k: int) -> tuple[Any, ...]:
+    """As a tuple, they stay in registers."""
+    return values[k], values[k + 1], values[k + 2], values[k + 3], values[k + 4], values[k + 5]
 
 
 @kernel

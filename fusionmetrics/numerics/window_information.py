@@ -9,20 +9,19 @@ The staircase comes from merging the two running sums. Each step works on a stri
 with one row of a scratch array for each quantity, and has no branches, so it vectorises.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numpy import float32, int32
+from numpy import float32, int32, uint64
 
 from fusionmetrics._support.jit import kernel
-from fusionmetrics.numerics.elementary import HALF, ONE, TWO, ZERO, larger, log, smaller
-from fusionmetrics.numerics.tiles import Tile
+from fusionmetrics.numerics.elementary import ONE, TWO, ZERO, larger, log, log_ratio, smaller
+from fusionmetrics.numerics.tiles import Tile, flat, read_each
 
 _STRIP = 64  # a fixed length lets the compiler see that the rows of an array do not overlap
-_ROW = _STRIP + 2
 # Rows of a description of windows, after their nine probabilities.
-_ENTROPY, _CENTRE, _SPREAD, _NORM, _LOW, _MASS, _TERMS = range(9, 16)
-_DESCRIPTION = _TERMS + 9
+_ENTROPY, _CENTRE, _SPREAD, _NORM, _LOW, _MASS, _DESCRIPTION = range(9, 16)
 # Rows of the working array.
 _SHARES, _BOUND, _PRODUCT = 0, 9, 26
 _FIRST_CENTRE, _MIX, _COVERED, _INFORMATION, _WORK = range(43, 48)
@@ -30,53 +29,47 @@ _FIRST_CENTRE, _MIX, _COVERED, _INFORMATION, _WORK = range(43, 48)
 _SCALE = float32(2**29)
 
 
-def window_scores(a: np.ndarray, b: np.ndarray, fused: np.ndarray, tile: Tile) -> np.ndarray:
-    """The mean over both sources of each window's score, from float64 feature maps."""
-    out = np.zeros(tile.shape, float32)
+def window_scores(sources: Sequence[np.ndarray], fused: np.ndarray, tile: Tile) -> np.ndarray:
+    """The mean over the sources of each window's score, from float64 feature maps."""
+    # The patches' rows are scored end to end. The two windows that span each joint are dropped,
+    # as are those with which the last strip runs into the spare rows.
+    width = tile.columns + 2
+    spare = -(-(_STRIP + 2) // width)
+    patches = read_each([fused, *sources], Tile(tile.top, tile.left, tile.rows + 2 + spare, width))
+    out = np.zeros((tile.rows + spare, width), float32)
     p, q, work = (np.zeros(n * _STRIP, float32) for n in (_DESCRIPTION, _DESCRIPTION, _WORK))
-    _score_tile(a, b, fused, tile.top, tile.left, np.zeros(3 * _ROW), p, q, work, out)
-    return out
+    _score_strips(flat(patches), width, tile.rows * width, p, q, work, out.ravel())
+    return out[: tile.rows, : tile.columns] / float32(len(sources))
 
 
 @kernel
-def _score_tile(
-    a: np.ndarray,
-    b: np.ndarray,
-    fused: np.ndarray,
-    top: int,
-    left: int,
-    block: np.ndarray,
+def _score_strips(
+    patches: np.ndarray,
+    width: int,
+    count: int,
     p: np.ndarray,
     q: np.ndarray,
     work: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    rows, columns = out.shape
-    for i in range(rows):
-        for start in range(0, columns, _STRIP):
-            count = smaller(columns - start, _STRIP)
-            for image in range(3):
-                features = fused if image == 0 else a if image == 1 else b
-                for k in range(3):
-                    source, target = features[top + i + k, left + start :], block[k * _ROW :]
-                    for j in range(count + 2):
-                        target[j] = source[j]
-                _describe(block, p if image else q)
-                if image:
-                    _orient(p, q, work)
-                    _walk_staircase(p, q, work)
-                    _add_scores(p, q, work, out[i, start : start + count])
+    for start in range(0, count, _STRIP):
+        for image in range(len(patches)):
+            _describe(patches[image], start, width, p if image else q)
+            if image:
+                _orient(p, q, work)
+                _walk_staircase(p, q, work)
+                _add_scores(p, q, work, out, start)
 
 
 @kernel(inline=True)
-def _describe(block: np.ndarray, out: np.ndarray) -> None:
-    """Turn each window of three rows into a distribution, read column by column."""
+def _describe(patch: np.ndarray, start: int, width: int, out: np.ndarray) -> None:
+    """Turn each window into a distribution, read column by column."""
     for j in range(_STRIP):
-        low = block[j]
+        low = patch[uint64(start + j)]  # unsigned indices let the loop vectorise
         for k in range(1, 9):
-            low = smaller(low, block[k % 3 * _ROW + k // 3 + j])
-        for k in range(9):
-            out[k * _STRIP + j] = block[k % 3 * _ROW + k // 3 + j] - low  # float32 only from here
+            low = smaller(low, patch[uint64(start + k % 3 * width + k // 3 + j)])
+        for k in range(9):  # float32 only from here
+            out[k * _STRIP + j] = patch[uint64(start + k % 3 * width + k // 3 + j)] - low
         out[_LOW * _STRIP + j] = low
     for j in range(_STRIP):
         mass, filled = ZERO, ZERO
@@ -96,13 +89,10 @@ def _describe(block: np.ndarray, out: np.ndarray) -> None:
         out[_CENTRE * _STRIP + j] = centre
         out[_SPREAD * _STRIP + j] = spread if filled > ONE else ZERO
         out[_NORM * _STRIP + j] = norm - float32(1 / 9)
-    for j in range(9 * _STRIP):
-        out[_TERMS * _STRIP + j] = out[j] * log(out[j])
-    for j in range(_STRIP):
-        entropy = ZERO
-        for k in range(9):
-            entropy -= out[(_TERMS + k) * _STRIP + j]
-        out[_ENTROPY * _STRIP + j] = entropy
+        out[_ENTROPY * _STRIP + j] = ZERO
+    for k in range(9):
+        for j in range(_STRIP):
+            out[_ENTROPY * _STRIP + j] -= out[k * _STRIP + j] * log(out[k * _STRIP + j])
 
 
 @kernel(inline=True)
@@ -214,17 +204,19 @@ def _step(state: Any, corner: Any, work: np.ndarray, cell: int, j: int) -> Any:
 
 
 @kernel(inline=True)
-def _add_scores(p: np.ndarray, q: np.ndarray, work: np.ndarray, out: np.ndarray) -> None:
+def _add_scores(
+    p: np.ndarray, q: np.ndarray, work: np.ndarray, out: np.ndarray, start: int
+) -> None:
     for j in range(_STRIP):
         rest = ONE - work[_MIX * _STRIP + j]
         work[_INFORMATION * _STRIP + j] = rest * log(rest) * (ONE - work[_COVERED * _STRIP + j])
     for k in range(17):
-        bounds, products = work[(_BOUND + k) * _STRIP :], work[(_PRODUCT + k) * _STRIP :]
         for j in range(_STRIP):
-            joint = products[j] + work[_MIX * _STRIP + j] * (bounds[j] - products[j])
-            gain = log(joint / larger(products[j], float32(1e-30)))
+            bound, product = work[(_BOUND + k) * _STRIP + j], work[(_PRODUCT + k) * _STRIP + j]
+            joint = product + work[_MIX * _STRIP + j] * (bound - product)
+            gain = log_ratio(joint, larger(product, float32(1e-30)))
             work[_INFORMATION * _STRIP + j] += joint * gain
-    for j in range(len(out)):
+    for j in range(_STRIP):
         entropies = p[_ENTROPY * _STRIP + j] + q[_ENTROPY * _STRIP + j]
         score = TWO * work[_INFORMATION * _STRIP + j] / entropies
         # A window with under two entries above its minimum scores 1 or 0.
@@ -236,6 +228,5 @@ def _add_scores(p: np.ndarray, q: np.ndarray, work: np.ndarray, out: np.ndarray)
         same_level = (p[_LOW * _STRIP + j] == q[_LOW * _STRIP + j]) | (
             p[_MASS * _STRIP + j] == ZERO
         )
-        out[j] += HALF * (
-            score if regular else ONE if same_mass & same_shape & same_level else ZERO
-        )
+        same = ONE if same_mass & same_shape & same_level else ZERO
+        out[uint64(start + j)] += score if regular else same

@@ -100,5 +100,5 @@ def test_each_fmi_window_follows_the_statement(levels):
     fused[:5, :20], b[6:, 60:], fused[8:, 70:] = a[:5, :20], 3, 7
     x, y, f = (feature_information.windows(image).reshape(-1, 9) for image in (a, b, fused))
     expected = np.mean([feature_information.window_scores(s, f) for s in (x, y)], axis=0)
-    ours = window_scores(a, b, fused, Tile(0, 0, 10, 78))
+    ours = window_scores([a, b], fused, Tile(0, 0, 10, 78))
     np.testing.assert_allclose(ours.ravel(), expected, rtol=0, atol=2e-5)

@@ -7,9 +7,11 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import fusionmetrics as fm
+from fusionmetrics._support.jit import kernel
 from fusionmetrics.metrics import perception
 from fusionmetrics.numerics import tiles
 from fusionmetrics.numerics.borders import SCIPY_MODES, pad
+from fusionmetrics.numerics.elementary import log_ratio
 from fusionmetrics.numerics.filters import correlate, filter_patch, gaussian
 from fusionmetrics.numerics.radial_filter import RadialFilter
 from fusionmetrics.numerics.tiles import Tile
@@ -28,7 +30,7 @@ def test_borders_are_numpys(rows, columns, margin, border):
     assert np.array_equal(tiles.read(pixels, tile, border), pad(pixels, margin, border))
 
 
-@pytest.mark.parametrize("size", [3, 5, 7, 9, 11, 17, 31])
+@pytest.mark.parametrize("size", [3, 5, 7, 9, 11, 15, 17, 31])
 def test_filter_is_scipys(size):
     pixels, taps, half = noise(301, 830), gaussian(size, size / 5), size // 2
     down = ndimage.correlate1d(pixels.astype(float), taps, 0)
@@ -75,3 +77,17 @@ def test_equal_fractional_differences_do_not_pile_up_rounding_errors(level):
     board = (np.indices((600, 9)).sum(axis=0) % 2 * level).astype(np.float32)
     expected = level * np.sqrt((599 * 9 + 600 * 8) / board.size)
     assert fm.sf(board, data_range=255) == pytest.approx(expected, rel=5e-7)
+
+
+@kernel
+def _log_ratios(x, y, out):
+    for j in range(len(out)):
+        out[j] = log_ratio(x[j], y[j])
+
+
+def test_log_ratio_is_numpys():
+    x, y = np.float32(10.0 ** np.random.default_rng(0).uniform(-20, 1, (2, 4000)))
+    x[:2000] = y[:2000] * np.linspace(-2, 2, 2000)
+    ours = np.empty_like(x)
+    _log_ratios(x, y, ours)
+    np.testing.assert_allclose(ours, np.log(abs(np.float64(x)) / y), rtol=1e-6)
