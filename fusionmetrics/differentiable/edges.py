@@ -26,7 +26,7 @@ def qabf(s: Tensor, f: Tensor, variant: str) -> Tensor:
     if variant:  # the variants jump where strengths are equal, so rounding must not part them
         s, f = rounded_like(s, s), rounded_like(f, f)
     if variant == "petrovic":
-        quality, weight, _ = petrovic(s, f, constants.WEAK_EDGE)
+        quality, weight, _ = petrovic(s, f)
     else:
         quality, weight = _xydeas(s, f, _TIES[variant])
     return divide((quality * weight).sum((SOURCES, *PIXELS)), weight.sum((SOURCES, *PIXELS)))
@@ -40,14 +40,14 @@ def _xydeas(s: Tensor, f: Tensor, tie: constants.TieRule) -> tuple[Tensor, Tenso
     return kept_strength * _sigmoid(constants.XYDEAS_DIRECTION, direction), gs
 
 
-def petrovic(s: Tensor, f: Tensor, weak_edge: float) -> tuple[Tensor, Tensor, Tensor]:
+def petrovic(s: Tensor, f: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """For each source, maps of the quality, of its weight, and of where F has the stronger edge."""
     (gs, angle_s), (gf, angle_f) = _edges(s, "reflect"), _edges(f, "reflect")
     direction = (1 - (angle_s - angle_f).abs() / _RIGHT_ANGLE).abs()
     kept_strength = _sigmoid(constants.PETROVIC_STRENGTH, _ratio(gs, gf))
     quality = (kept_strength * _sigmoid(constants.PETROVIC_DIRECTION, direction)).sqrt()
     scaled = gs * constants.PETROVIC_SOBEL_SCALE
-    weight = power(scaled, 1.5).where(scaled >= weak_edge, constants.WEAK_EDGE_WEIGHT)
+    weight = power(scaled, 1.5).where(scaled >= constants.WEAK_EDGE, constants.WEAK_EDGE_WEIGHT)
     return quality, weight, gf > gs
 
 

@@ -47,7 +47,7 @@ def loss_at_artefacts(qa, qb, wa, wb, artefact):
 
 def petrovic(a, b, f):
     """Each source's quality and weight, as in `qabf:petrovic`, and where the artefacts are."""
-    maps = of_qabf.petrovic(as_batch(a, b), as_batch(f), weak_edge=2)
+    maps = of_qabf.petrovic(as_batch(a, b), as_batch(f))
     (qa, qb), (wa, wb), stronger = (x[0].numpy() for x in maps)
     return qa, qb, wa, wb, stronger.all(axis=0)
 
