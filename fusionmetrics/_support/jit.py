@@ -34,7 +34,8 @@ def kernel(
 class _Kernel:
     def __init__(self, function: Any, fastmath: bool | set[str], inline: bool) -> None:
         update_wrapper(self, function)
-        self.function, self.fastmath, self.inline = function, fastmath, inline
+        self.function, self.inline = function, inline
+        self.options = {"error_model": "numpy", "fastmath": fastmath, "no_cfunc_wrapper": True}
 
     def __call__(self, *arguments: Any) -> Any:
         return self.dispatcher(*arguments)
@@ -42,27 +43,27 @@ class _Kernel:
     def __reduce__(self) -> str:
         return cast(str, self.function.__name__)
 
-    @property
+    @cached_property
     def _numba_type_(self) -> Any:
         """Lets one kernel call another."""
-        return _numba().typeof(self.dispatcher)
+        numba = _numba()
+        if not self.inline:
+            return numba.typeof(self.dispatcher)
+        from numba.core.registry import cpu_target
+
+        # As a dispatcher, it would be compiled again for each constant among its arguments.
+        numba.extending.register_jitable(forceinline=True, **self.options)(self.function)
+        cpu_target.typing_context.refresh()
+        return cpu_target.typing_context.resolve_value_type(self.function)
 
     @cached_property
     def dispatcher(self) -> Any:
         # Numba notices a change to a kernel's own file only. The name carries all else.
         digest = hashlib.sha256("".join(sorted(self._ingredients())).encode()).hexdigest()
         self.function.__qualname__ = f"{self.function.__name__}_{digest[:8]}"
-        dispatcher = _numba().njit(
-            nogil=True,
-            error_model="numpy",
-            fastmath=self.fastmath,
-            forceinline=self.inline,
-            no_cpython_wrapper=self.inline,
-            no_cfunc_wrapper=True,
-        )(self.function)
-        if not self.inline:
-            with suppress(RuntimeError):  # no folder at all can be written
-                _cache_on_disk(dispatcher)
+        dispatcher = _numba().njit(nogil=True, **self.options)(self.function)
+        with suppress(RuntimeError):  # no folder at all can be written
+            _cache_on_disk(dispatcher)
         return dispatcher
 
     def _ingredients(self) -> set[str]:

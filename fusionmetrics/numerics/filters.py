@@ -12,12 +12,12 @@ from numpy import uint64
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.borders import Border
-from fusionmetrics.numerics.elementary import larger
+from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.tiles import Tile, assemble, flat, read, window_grid
 
 Taps = tuple[float, ...]
 ALONE = -1  # as a second factor: the first is filtered as it is
-_PAIRS_AT_ONCE = 5  # of taps; more would not stay in registers
+_GROUP_SIZES = 5, 4, 3  # pairs of taps in one pass; more would not stay in registers
 
 
 @cache
@@ -81,13 +81,15 @@ _array = cache(np.array)
 
 
 @cache
-def _grouped(taps: Taps) -> tuple[float, tuple[Taps, ...]]:
-    """The middle tap, if any, and those before it in equal groups, whose size is compiled in."""
+def _grouped(taps: Taps) -> tuple[float, np.ndarray, tuple[int, ...]]:
+    """The middle tap, if any; those before it, followed by zeros; and the places in a group.
+
+    A tuple's length is compiled in, so few sizes of group mean little compiling.
+    """
     half = len(taps) // 2
-    size = max(n for n in range(1, _PAIRS_AT_ONCE + 1) if half % n == 0)
-    return float(taps[half]) * (len(taps) % 2), tuple(
-        tuple(map(float, taps[k : k + size])) for k in range(0, half, size)
-    )
+    size = min(_GROUP_SIZES, key=lambda n: -(-half // n) * (n + 1))
+    before = np.pad(np.array(taps[:half], np.float64), (0, max(_GROUP_SIZES)))
+    return float(taps[half]) * (len(taps) % 2), before, tuple(range(size))
 
 
 @kernel(inline=True, strict=True)
@@ -96,19 +98,20 @@ def _correlate(
     stride: int,
     length: int,
     middle: float,
-    groups: tuple[Taps, ...],
+    before: np.ndarray,
+    group: tuple[int, ...],
     out: np.ndarray,
 ) -> None:
-    """out[j] = Σ taps[k] · source[k · stride + j], with one pass for each group."""
-    size = len(groups[0])
-    centre, last = len(groups) * size * stride, (length - 1) * stride
-    for number in range(len(groups)):
-        weights = groups[number]
+    """out[j] = Σ taps[k] · source[k · stride + j], with one pass for each group of pairs."""
+    half = length // 2
+    centre, last = half * stride, (length - 1) * stride
+    for n in range(0, half, len(group)):
+        weights = before[n], before[n + 1], before[n + 2], before[n + 3], before[n + 4]
         for j in range(len(out)):
             # Unsigned indices cannot count from the end, so the loop vectorises.
-            total = source[uint64(centre + j)] * middle if number == 0 else out[j]
-            for k in range(size):
-                near = (number * size + k) * stride
+            total = source[uint64(centre + j)] * middle if n == 0 else out[j]
+            for k in range(len(group)):
+                near = smaller(n + k, half) * stride
                 pair = source[uint64(near + j)] + source[uint64(last - near + j)]
                 total += pair * weights[k]
             out[j] = total
@@ -119,7 +122,8 @@ def _filter_products(
     patches: np.ndarray,
     factors: np.ndarray,
     middle: float,
-    groups: tuple[Taps, ...],
+    before: np.ndarray,
+    group: tuple[int, ...],
     row_step: int,
     product: np.ndarray,
     down: np.ndarray,
@@ -137,8 +141,10 @@ def _filter_products(
                 at = uint64(multiplied + j)
                 product[at] = first[at] * second[at]
             multiplied = larger(multiplied, needed)
-            _correlate(source[i * row_step * columns :], columns, length, middle, groups, down)
-            _correlate(down, 1, length, middle, groups, out[layer, i])
+            _correlate(
+                source[i * row_step * columns :], columns, length, middle, before, group, down
+            )
+            _correlate(down, 1, length, middle, before, group, out[layer, i])
 
 
 @kernel

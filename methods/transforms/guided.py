@@ -3,6 +3,7 @@
 import numpy as np
 
 from fusionmetrics._support.jit import kernel
+from fusionmetrics.numerics.elementary import larger, smaller
 
 
 def guided_filter(guide: np.ndarray, image: np.ndarray, radius: int, eps: float) -> np.ndarray:
@@ -12,8 +13,14 @@ def guided_filter(guide: np.ndarray, image: np.ndarray, radius: int, eps: float)
     the lines of the windows that hold it.
     """
 
+    width = guide.shape[1]
+    columns = np.arange(width)
+    column_shares = 1 / ((columns + radius + 1).clip(max=width) - (columns - radius).clip(min=0))
+
     def mean(values: np.ndarray) -> np.ndarray:
-        return _window_mean(np.ascontiguousarray(values, np.float64), radius, np.empty(guide.shape))
+        sums, means = np.zeros(width + 2 * radius), np.empty(guide.shape)
+        _window_mean(np.ascontiguousarray(values, np.float64), radius, column_shares, sums, means)
+        return means
 
     mean_guide, mean_image = mean(guide), mean(image)
     covariance = mean(guide * image) - mean_guide * mean_image
@@ -24,14 +31,14 @@ def guided_filter(guide: np.ndarray, image: np.ndarray, radius: int, eps: float)
 
 
 @kernel
-def _window_mean(image: np.ndarray, radius: int, means: np.ndarray) -> np.ndarray:
-    """Over the part of each (2·radius + 1)² window that lies in the image, by running sums."""
+def _window_mean(
+    image: np.ndarray, radius: int, column_shares: np.ndarray, sums: np.ndarray, means: np.ndarray
+) -> None:
+    """Over the part of each (2·radius + 1)² window that lies in the image, by running sums.
+
+    `sums` holds the sum of each column of the window, between margins of zeros.
+    """
     height, width = image.shape
-    columns = np.arange(width)
-    widths = np.minimum(columns + radius + 1, width) - np.maximum(columns - radius, 0)
-    column_shares = 1 / widths
-    # The sum of each column of the window, between margins of zeros.
-    sums = np.zeros(width + 2 * radius)
     inside, entering = sums[radius : radius + width], sums[2 * radius :]
     for y in range(-radius, height):
         if y + radius < height:
@@ -41,9 +48,10 @@ def _window_mean(image: np.ndarray, radius: int, means: np.ndarray) -> np.ndarra
             for x in range(width):
                 inside[x] -= image[y - radius - 1, x]
         if y >= 0:
-            row_share = 1 / (min(y + radius + 1, height) - max(y - radius, 0))
-            total = sums[: 2 * radius].sum()
+            row_share = 1 / (smaller(y + radius + 1, height) - larger(y - radius, 0))
+            total = 0.0
+            for x in range(2 * radius):
+                total += sums[x]
             for x in range(width):
                 means[y, x] = (total + entering[x]) * (row_share * column_shares[x])
                 total += entering[x] - sums[x]
-    return means
