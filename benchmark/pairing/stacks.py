@@ -71,13 +71,13 @@ def show_a_scene_each(stacks: Sequence[Sequence[Path]]) -> bool:
     """
     if max(map(len, stacks)) > LONGEST_STACK:
         return False
-    scenes = []
-    for stack in stacks[:SCENES_COMPARED]:
+    scenes: list[Image] = []
+    for stack in stacks:  # all, since any one may be a folder of results
         middle = len(stack) // 2
         first, second = _picture(stack[middle - 1]), _picture(stack[middle])
         if not (first and second and _correlation(first, second) > SAME_SCENE):
             return False
-        scenes.append(second)
+        scenes = [*scenes, second][:SCENES_COMPARED]
     return all(
         likeness(edge_map(one), [edge_map(other)]) < RELATED
         or abs(_correlation(one, other)) < RELATED

@@ -12,6 +12,7 @@ from fusionmetrics.benchmark.pairing.names import (
     TRUTH_WORDS,
     Markers,
     NamedFile,
+    is_only_markers,
     without_shared_ends,
     words,
 )
@@ -43,7 +44,9 @@ def with_truth(found: Found, files: Sequence[NamedFile], own_name: str = "") -> 
         return found
     by_split = any(file.split for file in files)
     ids = [NamedFile(row.id, row.sources[0], row.split if by_split else "") for row in found.rows]
-    if len(ids) == len(files) == 1 and is_truth_folder(files[0].name):  # a scene's GT.png
+    # In the folder of one scene, A.png or GT.png does not say which scene that is.
+    unnamed = is_only_markers(ids[0].name) or is_truth_folder(files[0].name)
+    if len(ids) == len(files) == 1 and unnamed:
         files = [replace(files[0], name=ids[0].name)]
     matches = _match(ids, files, own_name)
     if not (matches.partners or matches.clashes):

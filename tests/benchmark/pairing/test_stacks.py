@@ -46,6 +46,7 @@ LAYOUTS = {
     "truth folder": ("{}", "ir/IR{} vi/VIS{} GT/GT0{}", []),
     "truth, any sources": ("{}", "left/{} right/{} ground_truth/{}_gt", []),
     "truth by split": ("{}", "Test_ir/{} Test_vi/{} Test_gt/{}", ["Train_gt/1"]),
+    "truth named after its scene": ("s{}", "s{}/A s{}/B s{0}/s{0}_gt", []),
     "truth files": ("x{}", "x{}_A x{}_B x{}_GT", []),
     "truth with other ends": ("x-{}", "x-{}-A x-{}-B truth/clean_{}", []),
     "masks are no truth": ("{}", "ir/{} vi/{}", ["gt_masks/1", "labels/1", "C/1"]),
@@ -73,6 +74,17 @@ def test_scenes_of_any_name_are_known_by_their_pictures(tmp_path):
     dataset = read_dataset(tmp_path, PLAIN)
     assert {pair.id: len(pair.sources) for pair in dataset.pairs} == sizes
     assert "The number of sources differs: 2 in door; 3 in igloo; 4 in house." in dataset.notes
+
+
+def test_results_beside_many_scenes_are_no_scene(tmp_path):
+    for n in range(7):
+        save(tmp_path / f"mine/{n}.png", exposed(n, 1))
+        for step in range(3):
+            save(tmp_path / f"{n}/{step}.png", exposed(n, step))
+    with pytest.raises(InputError, match="do not say what they hold"):
+        read_dataset(tmp_path, PLAIN)
+    (tmp_path / "mine").rename(tmp_path / "results")
+    assert [len(pair.sources) for pair in read_dataset(tmp_path, PLAIN).pairs] == [3] * 7
 
 
 def test_two_folders_that_may_be_scenes_are_refused(tmp_path):
