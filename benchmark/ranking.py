@@ -268,6 +268,11 @@ class Ranking:
         # Python's round agrees with printing; that of pandas does not always.
         printed = means.map(partial(round, ndigits=self.digits[key]))
         merits = self.merit(key, printed).mask(means.index.isin(_true(~has_result.all())))
+        for name, row in self.reported.items():
+            # A reported 0.59 may be 0.594, so it ties with a method that has that.
+            if digits := row.digits.get(key):
+                level = [it for it in self.ranked if round(float(means[it]), digits) == means[name]]
+                merits[name] = max(merits[level], default=merits[name])
         undefined = [name for name in _true(has_result.any()) if math.isnan(means[name])]
         if undefined and means.isna().all():
             self.caveats.append(f"{label} is undefined (NaN) on these pairs, and ranks nobody.")

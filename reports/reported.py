@@ -33,12 +33,14 @@ def read_reported(
     measured = {fold(it) for both in method_labels(runs).items() for it in both}
     found: dict[str, dict[str, ReportedRow]] = {run.dataset: {} for run in runs}
     decimals: dict[tuple[str, str], int] = {}
+    spellings: dict[str, str] = {}
     others = []
     for line, cells in records.items():
         dataset, name, source = (cells.pop(column, "") for column in (_DATASET, _METHOD, _SOURCE))
         if not (known := _dataset_named(dataset, titles, file)):
             others.append(dataset)
             continue
+        name = spellings.setdefault(name.casefold(), name)
         name = name + AS_REPORTED if fold(name) in measured else name
         if name in found[known]:
             raise InputError(
@@ -171,7 +173,9 @@ def _is_given(text: str) -> bool:
 
 def _number(text: str, file: Path, line: int) -> tuple[float, int]:
     """The value and its decimals. A standard deviation after it is left out."""
-    found = _NUMBER.fullmatch(text.partition("±")[0].strip().replace("−", "-").lower())
+    # `float` reads the wide digits of East Asian keyboards, but not their point.
+    plain = text.partition("±")[0].strip().replace("−", "-").replace("．", ".")
+    found = _NUMBER.fullmatch(plain.lower())
     if not found:
         raise InputError(
             f"{text!r} on line {line} of {file} is not a number. Write it as 0.54 or 0,54, "

@@ -162,7 +162,7 @@ def _rankings(merged: list[Run], chosen: Choices) -> list[Ranking]:
 def _rows(asked: list[str], runs: list[Run], quoted: list[str], ours: str | None) -> list[str]:
     """In the given order, with ours last. The quoted rows stay unless some are asked for."""
     rows = [_find_row(name, runs, quoted) for name in asked]
-    rows = rows or [name for run in runs for name in run.methods]
+    rows = rows or [name for run in runs for name, it in run.methods.items() if not it.control]
     rows += quoted if set(quoted).isdisjoint(rows) else []
     return [name for name in as_list(rows) if name != ours] + as_list(ours)
 
@@ -212,7 +212,7 @@ def _narrowed(run: Run, methods: list[str], metrics: list[str], controls: bool) 
     kept = {
         name: info
         for name, info in run.methods.items()
-        if (controls if info.control else name in methods)
+        if name in methods or (controls and info.control)
     }
     if len(kept) == len(run.methods) and not metrics:
         return run

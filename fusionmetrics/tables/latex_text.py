@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from itertools import groupby
 
 from fusionmetrics.tables.model import one_line
@@ -51,6 +52,7 @@ def escape(text: str) -> str:
     return "".join(pieces)
 
 
+@cache
 def _character(char: str) -> str | None:
     if char in _ESCAPES or char.isascii():
         return _ESCAPES.get(char, char)

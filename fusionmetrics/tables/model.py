@@ -88,7 +88,8 @@ class Table:
         self.highlighted = set(highlighted)
         self.comments = list(comments)
         self.label = label
-        self._symbols = footnote_symbols(r for row in self.rows for c in row for r in c.remarks)
+        #: The symbol of each footnote.
+        self.remarks = footnote_symbols(r for row in self.rows for c in row for r in c.remarks)
 
     def render(self, format: str = "table") -> str:
         """The table as text in one of `table_formats()`, ending in a line break."""
@@ -111,7 +112,7 @@ class Table:
 
     def symbols(self, cell: Cell) -> str:
         """The footnote symbols of a cell."""
-        return ",".join(self._symbols[remark] for remark in cell.remarks)
+        return ",".join(self.remarks[remark] for remark in cell.remarks)
 
     def how_to_read(self, marks: str = _BOLD_AND_UNDERLINED) -> str:
         """The legend. `marks` says how the format shows the best and the second."""
@@ -120,7 +121,7 @@ class Table:
 
     def footnotes(self) -> list[str]:
         """What a reader must know: the cells' remarks after their symbols, then the notes."""
-        return [*(f"{symbol} {remark}" for remark, symbol in self._symbols.items()), *self.notes]
+        return [*(f"{symbol} {remark}" for remark, symbol in self.remarks.items()), *self.notes]
 
     def sentences(self, marks: str = _BOLD_AND_UNDERLINED) -> list[str]:
         """What stands under the table, facts aside."""

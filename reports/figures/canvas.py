@@ -62,6 +62,9 @@ _SETTINGS: dict[Any, Any] = {
         for axis in "xy"
         for k, v in (("size", 2), ("width", 0.5), ("pad", 2))
     },
+    "xtick.labelsize": FONT_SIZE - 1,
+    "ytick.labelsize": FONT_SIZE - 1,
+    "pdf.compression": 3,
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
     "savefig.dpi": DPI,

@@ -112,15 +112,16 @@ def _draw(
     rows = ceil(len(curves) / max(1, int(canvas.width / _NARROWEST)))
     columns = ceil(len(curves) / rows)
     inches = canvas.width / columns
+    height = min(_HEIGHT, 0.72 * inches)
     plots: list[Axes] = []
     while (left := len(curves) - len(plots)) > 0:
         margins = {
-            "left": 0.38,
+            "left": 0.34,
             "right": 0.08,
             "above": 0.18,
             "below": 0.2 + 0.15 * (left <= columns),
         }
-        plots += canvas.row(min(left, columns), columns, min(_HEIGHT, 0.68 * inches), **margins)
+        plots += canvas.row(min(left, columns), columns, height, **margins)
     lines: dict[str, Line2D] = {}
     for axes, (key, values) in zip(plots, curves.items(), strict=True):
         step = ceil(len(values) / (_MARKERS_PER_INCH * inches)) or 1
@@ -130,13 +131,14 @@ def _draw(
                 look = canvas.line(name, 0.7, 1.6) | {"linestyle": "none"}
             ys = values[name].to_numpy()
             (lines[name],) = axes.plot(values.index, np.where(np.isfinite(ys), ys, np.nan), **look)
-        # A title at a given height spares Matplotlib the search for one.
+        # Labels in given places spare Matplotlib the measuring of every tick's text.
+        axes.xaxis.set_label_coords(0.5, -0.18 / height)
+        axes.yaxis.set_label_coords(0, 0.5)
         axes.set_title(fitted(ranking.head(key), inches - 0.4), y=1, pad=3)
         axes.locator_params("y", nbins=4 if columns > 1 else 6, steps=[1, 2, 5, 10])
-        axes.tick_params(labelsize=7)
         axes.grid(axis="y")
     for axes in plots[-columns:]:
-        axes.set_xlabel(x_label, labelpad=2)
+        axes.set_xlabel(x_label)
     canvas.legend({name: lines[name] for name in (*ranking.rows, *lines) if name in lines})
     infinite = [n for n in lines if any(np.isinf(it.get(n, 0)).any() for it in curves.values())]
     if infinite:

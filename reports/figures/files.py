@@ -36,7 +36,7 @@ def figure_bytes(figure: "Figure", name: str, dpi: int) -> bytes:
     if name.endswith(".pdf"):
         figure.savefig(content, format="pdf", metadata={"CreationDate": None})
     else:
-        figure.savefig(content, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+        figure.savefig(content, format="png", dpi=dpi, pil_kwargs={"compress_level": 2})
     return content.getvalue()
 
 

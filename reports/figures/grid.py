@@ -36,7 +36,7 @@ MAX_REGIONS = len(BOX_COLOURS)
 
 _MAX_COLUMNS = 8
 _WIDEST_PICTURE = 2.2
-_GAP = 0.035
+_GAP = 0.05
 _LABEL = 0.15
 _TALLEST = 6.5  # If no pairs are named, no more are shown than fit in this.
 
@@ -149,7 +149,7 @@ def _draw_strip(
     step, tall = (across + _GAP) / columns, strip.tile.height * strip.scale
     pitch = tall + (_LABEL if labels else 0)
     # Both axes are in inches.
-    axes = canvas.axes(strip.rows * pitch, left=EDGE, right=EDGE, above=0, below=1.5 * _GAP)
+    axes = canvas.axes(strip.rows * pitch, left=EDGE, right=EDGE, above=0, below=1.2 * _GAP)
     axes.set_axis_off()
     for index, thumbnail in enumerate([*strip.thumbnails.sources, *strip.thumbnails.results]):
         row, column = divmod(index, columns)

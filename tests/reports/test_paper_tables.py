@@ -67,6 +67,7 @@ def test_ours_is_last_and_highlighted_in_a_table_without_ranks_or_controls(run):
         "GRPAFusion",
         "control",
     ]
+    assert reports.compare(run, ours="mine", methods=["control"]).controls == ["control"]
     given = reports.compare(run, methods=["mine", "DWT"], order="given", controls=False)
     assert list(cells_of(reports.leaderboard_table(given))) == ["mine", "DWT"]
 

@@ -41,6 +41,11 @@ def test_they_claim_no_more_decimals_than_their_paper_gave(compare):
     assert (rows["X"]["EN ↑"].text, rows["a"]["EN ↑"].text) == ("7.10", "6.5000")
 
 
+def test_they_tie_with_a_mean_that_their_paper_would_print_the_same(compare):
+    run = made_run(SCORES | {"en": {"a": [7.104, 7.104], "b": [5, 5]}})
+    assert compare(CLEAN, run, digits=3).ranks["en"][["a", "X"]].tolist() == [1.5, 1.5]
+
+
 def test_they_are_left_out_of_whatever_needs_each_pair(compare):
     chosen = compare(CLEAN, made_run(noisy_scores(list("abc"), 6, list(SCORES))))
     for table in (reports.significance_table, reports.ranks_table, reports.cost_table):
@@ -57,7 +62,7 @@ def test_they_are_left_out_of_whatever_needs_each_pair(compare):
         CLEAN.replace(",", "\t"),
         'Table 2\n\nMethod ,Dataset,Q_AB/F ↑,en↑,Source\nX,Made,"0,45","7,1",Li 2020\n'
         'Y,Made,"0,4","4,25",Li 2020\n,,,,\nNotes\n',
-        CLEAN.replace("7.10", "7.10 ± 0.02"),
+        CLEAN.replace("7.10", "7.10 ± 0.02").replace("4.25", "４．２５"),
     ],
 )
 def test_the_file_is_read_as_spreadsheets_save_it(compare, text):

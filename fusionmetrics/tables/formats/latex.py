@@ -64,7 +64,8 @@ def tabulars(table: Table) -> list[list[str]]:
     """The lines of the tabular, or of each part of a very wide one. The last has the footnotes."""
     widths = _widths(table, _details_below(table))
     panels = table.panels(widths, _ROOM)
-    footnotes = table.footnotes() if table.title else [table.how_to_read(), *table.footnotes()]
+    remarks = " ".join(f"{symbol}\xa0{remark}" for remark, symbol in table.remarks.items())
+    footnotes = ["" if table.title else table.how_to_read(), remarks, " ".join(table.notes)]
     return [
         _tabular(table, panel, widths, footnotes if panel is panels[-1] else []) for panel in panels
     ]
@@ -112,9 +113,9 @@ def _tabular(table: Table, panel: list[int], widths: list[int], footnotes: list[
     lines.append(r"\bottomrule")
     # As rows, the footnotes go wherever the bare tabular goes.
     room = max(_NARROWEST_FOOTNOTE, sum(min(widths[i], _WRAP_FROM) for i in panel))
-    text = " ".join(note.replace(" ", "\xa0", 1) for note in footnotes)
-    for line in textwrap.wrap(text, room, break_on_hyphens=False):
-        lines.append(rf"{across}{{\footnotesize {escape(line)}}} \\[-1pt]")
+    for paragraph in footnotes:
+        for line in textwrap.wrap(paragraph, room, break_on_hyphens=False):
+            lines.append(rf"{across}{{\footnotesize {escape(line)}}} \\[-1pt]")
     return [*lines, r"\end{tabular}%"]
 
 
