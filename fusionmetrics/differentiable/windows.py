@@ -51,7 +51,7 @@ class _Correlation(torch.autograd.Function):
         return total
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:  # type: ignore[override]
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         margins = (len(ctx.taps) - 1,) * 2
         padded = functional.pad(gradient, margins if ctx.axis == -1 else (0, 0, *margins))
         return _Correlation.apply(padded, ctx.taps[::-1], ctx.axis), None, None
