@@ -13,6 +13,10 @@ def method_labels(runs: Sequence[Run]) -> dict[str, str]:
     """A label that the user chose stays. Options show only where they tell two rows apart."""
     infos = {name: info for run in runs for name, info in run.methods.items()}
     titles = {name: _method_title(name, info) for name, info in infos.items()}
+    for index, control in enumerate(("source-a", "source-b")):
+        names = {source_names(run)[index] for run in runs}
+        if control in infos and infos[control].control and len(names) == 1:
+            titles[control] = f"{names.pop()} only"
     options = {name: name.partition("[")[2].removesuffix("]") for name in infos}
     longer = {
         name: f"{title} ({options[name]})" if options[name] and title != name else title

@@ -113,7 +113,7 @@ def _rankings(merged: list[Run], chosen: Choices) -> list[Ranking]:
     with reading("title"):
         titles = naming.dataset_titles(whole, assignments(chosen.title))
     with reading("reported"):
-        file = chosen.reported and Path(chosen.reported).expanduser()
+        file = Path(chosen.reported).expanduser() if chosen.reported else None
         reported = read_reported(file, whole, titles) if file else {}
     quoted = as_list(name for rows in reported.values() for name in rows)
     with reading("ours"):

@@ -47,8 +47,9 @@ def critical_difference_figure(
         for place, (name, rank) in enumerate(test.mean_ranks.items()):
             row, end, out = (place, 1, -1) if place < half else (count - 1 - place, count, 1)
             y, step = first_row + LINE * row, out * EDGE * inch
-            look = canvas.line(name, 0.8, 3.5) | {"linestyle": "-"}
-            line([rank, rank, end + step], [0, y, y], markevery=[0], **look)
+            look = canvas.line(name, 0.8, 3.5)
+            look.update(linestyle="-", markevery=[0])
+            line([rank, rank, end + step], [0, y, y], **look)
             text = axes.text(end + 1.5 * step, y, labels[place], va="center_baseline")
             text.set(ha="right" if out < 0 else "left", weight=canvas.weight(name))
         for row, span in enumerate(bars, start=1):

@@ -126,9 +126,8 @@ def _draw(
     for axes, (key, values) in zip(plots, curves.items(), strict=True):
         step = ceil(len(values) / (_MARKERS_PER_INCH * inches)) or 1
         for place, name in enumerate(values):
-            look = {"markevery": (place % step, step)} | canvas.line(name, 0.7, 2.4)
-            if points:
-                look = canvas.line(name, 0.7, 1.6) | {"linestyle": "none"}
+            look = canvas.line(name, 0.7, 1.6 if points else 2.4)
+            look.update({"linestyle": "none"} if points else {"markevery": (place % step, step)})
             ys = values[name].to_numpy()
             (lines[name],) = axes.plot(values.index, np.where(np.isfinite(ys), ys, np.nan), **look)
         # Labels in given places spare Matplotlib the measuring of every tick's text.

@@ -11,7 +11,7 @@ LEAST_ZOOM = 2
 
 _GAP = 0.025  # of the tile's width
 _TALLEST = 0.6  # inset below a picture, as a share of that picture's height
-_INSIDE = 0.5  # of the picture's width or height, whichever binds
+_INSIDE = 0.4  # of the picture's width or height, whichever binds
 
 
 class Frame(NamedTuple):
@@ -31,10 +31,11 @@ class Tile(NamedTuple):
 
 
 def tile_for(shape: tuple[int, int], boxes: Sequence[Region], place: str) -> Tile:
-    """Insets that could not be enlarged twice inside the picture stand below it."""
+    """Insets that could not be enlarged twice in a quarter of the picture stand below it."""
     tall, wide = shape
-    zooms = [_INSIDE * min(wide / box.width, tall / box.height) for box in boxes]
-    if not boxes or (place == "inside" and min(zooms) >= LEAST_ZOOM):
+    filling = [min(wide / box.width, tall / box.height) for box in boxes]
+    if not boxes or (place == "inside" and min(filling) >= 2 * LEAST_ZOOM):
+        zooms = [max(LEAST_ZOOM, _INSIDE * zoom) for zoom in filling]
         return Tile(wide, tall, Frame(0, 0, wide, tall), _in_corners(shape, boxes, zooms))
     return _below(shape, boxes)
 
@@ -62,7 +63,7 @@ def _below(shape: tuple[int, int], boxes: Sequence[Region]) -> Tile:
 def _in_corners(shape: tuple[int, int], boxes: Sequence[Region], zooms: list[float]) -> list[Frame]:
     """For each box, a corner of its own, covering as little of the boxes as can be."""
     tall, wide = shape
-    corners = list(product((1, 0), (1, 0)))
+    corners = list(product((1, 0), (0, 1)))
     insets = []
     for box, zoom in zip(boxes, zooms, strict=True):
         w, h = zoom * box.width, zoom * box.height

@@ -45,7 +45,8 @@ def thumbnails_of(
     ranking: Ranking, pair: str, methods: list[str], boxes: Sequence[Region] | None, across: int
 ) -> Thumbnails:
     """At most so many pixels `across`. With None for `boxes`, they are chosen."""
-    pictures = source_pictures(ranking.run, pair) or [None] * len(ranking.source_names)
+    pictures: list[np.ndarray | None] = [*source_pictures(ranking.run, pair)]
+    pictures = pictures or [None] * len(ranking.source_names)
     sources: list[_Reader] = [partial(pictures.__getitem__, i) for i in range(len(pictures))]
     # Read when needed, since a board of large images would not fit in memory.
     results: list[_Reader] = [partial(fused_picture, ranking.run, name, pair) for name in methods]

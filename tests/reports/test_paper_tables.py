@@ -48,6 +48,12 @@ def test_print_has_the_names_of_papers_and_csv_keeps_the_ids(run):
     assert "\ngrpafusion,1.5," in table.render("csv")
 
 
+def test_a_control_that_is_one_source_has_the_name_of_that_source():
+    made = made_run({"en": {"source-a": [1]}}, source_names=["CT", "MRI"])
+    made.methods["source-a"] = replace(made.methods["source-a"], control=True)
+    assert reports.compare(made).label("source-a") == "CT only"
+
+
 def test_options_show_only_where_two_rows_are_one_method():
     scores = {"dwt": [1], "dwt[levels=3]": [2], "Wavelet": [3]}
     made = made_run({"en": scores}, info={name: built_in("dwt") for name in scores})
