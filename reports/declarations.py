@@ -16,6 +16,12 @@ def built_in_method(info: MethodInfo) -> Method | None:
     return None
 
 
+def is_synthetic(run: Run) -> bool:
+    """Whether its images are those that we drew."""
+    dataset = built_in_dataset(run)
+    return dataset is not None and dataset.credit.startswith("Synthetic")
+
+
 def built_in_dataset(run: Run) -> BuiltIn | None:
     """None for a user's folder, even one that is called `tno21`: a run holds its whole path."""
     return datasets().get(run.options.get("dataset", ""))

@@ -12,6 +12,7 @@ from fusionmetrics.colour_rules import COLOUR_RULES
 from fusionmetrics.errors import InputError
 from fusionmetrics.profiles import profiles
 from fusionmetrics.reports.bibliography import dataset_citations
+from fusionmetrics.reports.declarations import is_synthetic
 from fusionmetrics.reports.options import as_list
 from fusionmetrics.tables.latex_text import cite, comment, escape, source
 
@@ -36,9 +37,10 @@ def protocol_latex(rankings: Sequence[Ranking]) -> str:
 
 def _dataset(ranking: Ranking) -> str:
     run, count = ranking.run, len(ranking.pairs)
+    kind = "synthetic " * is_synthetic(run) + ranking.pair_word
     part = "the first " if run.options.get("limit") else ""
     name = escape(ranking.title) + _cited(ranking, (it.key for it in dataset_citations(run)))
-    return f"{name} ({part}{count} {ranking.pair_word}{'s' * (count != 1)})"
+    return f"{name} ({part}{count} {kind}{'s' * (count != 1)})"
 
 
 def _methods(rankings: Sequence[Ranking]) -> Iterator[str]:

@@ -23,6 +23,7 @@ from fusionmetrics.benchmark.leaderboard import (
 )
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
+from fusionmetrics.reports.declarations import is_synthetic
 from fusionmetrics.reports.options import one_of
 from fusionmetrics.reports.selection import Runs, as_list, compare, compare_datasets, find_method
 from fusionmetrics.reports.statistics.bootstrap import interval_note, intervals
@@ -40,6 +41,7 @@ def leaderboard_table(runs: Runs, *, spread: Spread = None) -> Table:
     if any(count < len(ranking.pairs) for count in ranking.pair_counts):
         columns.append(pairs_column(ranking))
     table = leaderboard_of(ranking, columns)
+    table.notes = _notes(ranking)
     table.legend += _spread_legend(ranking, spread) or _repeats_legend(ranking)
     return table
 
@@ -53,7 +55,7 @@ def datasets_table(runs: Runs, *, spread: Spread = None, layout: str = "side") -
     table.legend = scores_legend(*rankings) + table.legend
     table.legend += "" if spread else max(map(_repeats_legend, rankings))
     table.notes = _by_dataset(
-        rankings, lambda ranking: [*scores_notes(ranking), _spread_legend(ranking, spread).strip()]
+        rankings, lambda ranking: [*_notes(ranking), _spread_legend(ranking, spread).strip()]
     )
     table.comments += _by_dataset(rankings, background)
     table.label = "tab:datasets"
@@ -146,6 +148,11 @@ def _stacked(rankings: Sequence[Ranking], spread: Spread) -> Table:
         highlighted=ours,
         comments=gaps,
     )
+
+
+def _notes(ranking: Ranking) -> list[str]:
+    """LaTeX does not print the credit for the data, which says so too."""
+    return scores_notes(ranking) + ["The images are synthetic."] * is_synthetic(ranking.run)
 
 
 def _by_dataset(rankings: Sequence[Ranking], lines: Callable[[Ranking], list[str]]) -> list[str]:

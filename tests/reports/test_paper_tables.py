@@ -104,6 +104,12 @@ def test_the_protocol_names_the_conventions(run):
         assert words in text
 
 
+def test_synthetic_data_are_called_so_in_print():
+    ranking = reports.compare(made_run({"en": {"a": [1]}}, options={"dataset": "demo"}))
+    assert "synthetic" in printed(reports.leaderboard_table(ranking))
+    assert "(1 synthetic pair)" in protocol_latex([ranking])
+
+
 def test_a_name_is_escaped_unless_its_latex_is_given():
     made = made_run({"en": {r"$\lambda$": [1], "net[k=2]": [2]}})
     latex = [r"net[k=2]=Net$_{k=2}$~\cite{mine}"]

@@ -11,7 +11,10 @@ from fusionmetrics.benchmark.storage.run_folder import Failure
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.page import page
 
-pytestmark = pytest.mark.filterwarnings("ignore:The sources of")  # made-up runs have none
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:The sources of",  # made-up runs have none
+    "ignore:Not ranked on",
+)
 
 SMALL = {"en": {"a": [1, 2], "b": [2, 3]}}
 
@@ -69,6 +72,21 @@ def test_the_latex_compiles(awkward, tmp_path):
     text = compiled_text(shutil.copy(awkward / "report.tex", tmp_path / "report.tex"))
     assert all(
         name in text for name in ("=1+1", "a|b", "<script>", "$x$", "Each method against a|b")
+    )
+
+
+@needs_latex
+def test_the_pieces_for_a_manuscript_compile_whatever_the_names(awkward, tmp_path):
+    for part, name in (("figures", "comparison"), ("tables", "ablation-tabular")):
+        for file in awkward.glob(f"{part}/*50*/{name}.*"):
+            shutil.copy(file, tmp_path)
+    shutil.copy(awkward / "protocol.tex", tmp_path)
+    start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    body = r"\input{protocol}\par\input{ablation-tabular}\input{comparison}\end{document}"
+    (tmp_path / "paper.tex").write_text(start + body, encoding="utf-8")
+    text = compiled_text(tmp_path / "paper.tex")
+    assert all(
+        words in text for words in ("We evaluate on ../50%", "<script>", "Figure 1: Results")
     )
 
 
