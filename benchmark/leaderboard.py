@@ -16,10 +16,11 @@ from fusionmetrics.tables.model import Mark
 #: A column, with its cell for each method.
 MethodColumn = tuple[Column, Mapping[str, Cell]]
 
+TRAINED_ON = "May have been trained on these pairs."
 _FLAGS = {
     "stretched": "Output stretched to the full range.",
     "lossy": "Scored from lossy files.",
-    "trained_on_these_pairs": "Trained on pairs of this dataset.",
+    "trained_on_these_pairs": TRAINED_ON,
 }
 _RUN_NOTES_SHOWN = 6
 

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.stats import kendalltau
 
 from fusionmetrics.benchmark.datasets import datasets
-from fusionmetrics.benchmark.leaderboard import facts, number_cell, number_text
+from fusionmetrics.benchmark.leaderboard import TRAINED_ON, facts, number_cell, number_text
 from fusionmetrics.benchmark.protocols.declaration import OurRow, PaperTable
 from fusionmetrics.benchmark.protocols.runner import ProtocolRuns
 from fusionmetrics.reports.selection import compare
@@ -20,7 +20,6 @@ SECONDS = "Seconds"
 FEWEST_TO_RANK = 3
 FEWEST_DECIMALS = 3
 NO_METHOD = "we do not have this method"
-TRAINED_ON = "It may have been trained on pairs of this dataset."
 
 
 class Findings:

@@ -157,7 +157,7 @@ def test_a_method_that_is_never_defined_ranks_last_and_a_control_drops_no_pair()
     [
         ({"stretched": True}, "stretched"),
         ({"lossy": True}, "lossy"),
-        ({"trained_on_these_pairs": True}, "Trained on"),
+        ({"trained_on_these_pairs": True}, "been trained on"),
         ({"note": "reconstruction"}, "Reconstruction"),
     ],
 )

@@ -313,7 +313,7 @@ def test_a_method_trained_on_these_pairs_is_flagged(data, out, trained_on, split
     learned = replace(choice, method=replace(choice.method, trained_on=(trained_on,)))
     finished = run(data, [learned], out, split=split)
     assert finished.methods["lambda"].trained_on_these_pairs is flagged
-    assert ("Trained on" in (out / "leaderboard.md").read_text()) is flagged
+    assert ("been trained on" in (out / "leaderboard.md").read_text()) is flagged
 
 
 def test_a_truncated_source_is_named_once_the_other_pairs_are_done(data, out):
