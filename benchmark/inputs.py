@@ -96,9 +96,9 @@ def result_folders(given: ResultFolders | None) -> list[tuple[str | None, Path]]
             found.append(each)
             continue
         text = str(each)
-        parts = [_labelled(part) for part in text.split(",")]
+        parts = [labelled_path(part) for part in text.split(",")]
         if not all(parts):
-            parts = [_labelled(text)]
+            parts = [labelled_path(text)]
         if not all(parts):
             raise InputError(
                 f"There is no folder {text.rpartition('=')[2]} for --results {text}. "
@@ -108,7 +108,7 @@ def result_folders(given: ResultFolders | None) -> list[tuple[str | None, Path]]
     return found
 
 
-def _labelled(text: str) -> tuple[str | None, Path] | None:
+def labelled_path(text: str) -> tuple[str | None, Path] | None:
     """Both label and path may hold "=", so take the first reading whose path exists."""
     for cut in (-1, *(index for index, letter in enumerate(text) if letter == "=")):
         path = os.path.expanduser(text[cut + 1 :])  # noqa: PTH111 (Path("") would exist)

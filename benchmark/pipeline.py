@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
-from fusionmetrics._support.hashes import content_digest, digest
+from fusionmetrics._support.hashes import content_digest
 from fusionmetrics._support.progress import progress
 from fusionmetrics._support.threads import thread_count
 from fusionmetrics._support.written_files import WrittenFiles
@@ -70,17 +70,13 @@ class Pipeline:
         self._score()
 
     def _keep(self, row: KeptRow) -> None:
-        files = {pair: self._file(row.label, pair) for pair in self.plan.pairs_of(row.label)}
-        if all(file.is_file() for file in files.values()):
-            images = {pair: content_digest(file.read_bytes()) for pair, file in files.items()}
-            if row.run.methods[row.label].origin.get("images") in (None, digest(*images.values())):
-                self.images[row.label] = images
-                return
-        raise InputError(
-            f"--add cannot keep the row {row.label}: its images in {self.files.folder} are missing "
-            "or have changed. Name its method again, or run into another folder and give both to "
-            "`fusionmetrics report`."
-        )
+        if (images := row.run.image_digests(row.label)) is None:
+            raise InputError(
+                f"--add cannot keep the row {row.label}: its images in {self.files.folder} are "
+                "missing or have changed. Name its method again, or run into another folder and "
+                "give both to `fusionmetrics report`."
+            )
+        self.images[row.label] = images
 
     def _fuse_alone(self, row: MethodRow) -> None:
         if not row.is_users and not self._gather_stored(row.label):

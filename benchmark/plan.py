@@ -10,7 +10,7 @@ from fusionmetrics._support.threads import thread_map
 from fusionmetrics.benchmark.datasets.overlap import has_seen
 from fusionmetrics.benchmark.pairing import Dataset, ImageRef, Results
 from fusionmetrics.benchmark.rows import KeptRow, MethodRow, Row
-from fusionmetrics.benchmark.storage.run_folder import FUSED, MethodInfo, PairInfo
+from fusionmetrics.benchmark.storage.run_folder import FUSED, MethodInfo, PairInfo, fingerprint_of
 from fusionmetrics.benchmark.workers.messages import Input
 from fusionmetrics.profiles import Profile
 
@@ -43,6 +43,7 @@ class Plan:
             )
             for pair in dataset.pairs
         }
+        self.fingerprint = fingerprint_of(self.pairs)
         (top,) = file_names([name]).values()
         self.methods = {
             label: self._describe(rows[label], f"{FUSED}/{top}/{folder}")
@@ -54,11 +55,6 @@ class Plan:
         }
         #: For each row, why it can have no image of some pairs.
         self.absent = {label: self._absent(row) for label, row in rows.items()}
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Of the dataset: its pairs' names, groups and content, and how they are read."""
-        return digest([(name, pair.group, pair.digest) for name, pair in self.pairs.items()])
 
     @cached_property
     def signature(self) -> str:

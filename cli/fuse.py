@@ -30,7 +30,7 @@ def fuse(
     more: Annotated[
         list[Path] | None, typer.Argument(metavar="[C ...]", help="A stack's further sources.")
     ] = None,
-    task: options.Task = None,
+    task: options.TaskName = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace files that we did not write, or were edited.")
     ] = False,

@@ -1,12 +1,12 @@
 """`fusionmetrics list`."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
 from fusionmetrics._support.names import look_up
-from fusionmetrics.cli.options import Task
+from fusionmetrics.cli.options import TaskName
 from fusionmetrics.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def list_(
     format: Annotated[
         str, typer.Option(metavar="NAME", help="table, csv, markdown, latex or html.")
     ] = "table",
-    task: Task = None,
+    task: TaskName = None,
 ) -> None:
     """List the metrics, profiles, methods or datasets."""
     lists = {"metrics": _metrics, "profiles": _profiles, "methods": _methods, "datasets": _datasets}
@@ -65,6 +65,7 @@ def _profiles() -> "Table":
 
 def _methods(task: str | None = None) -> "Table":
     from fusionmetrics.methods import methods
+    from fusionmetrics.methods.options import Output
     from fusionmetrics.methods.tasks import task_named
     from fusionmetrics.tables import Table
 
@@ -72,7 +73,7 @@ def _methods(task: str | None = None) -> "Table":
     rows = [(m.id, m.label, str(m.year or ""), _tasks(m), _state(m), _options(m)) for m in known]
     notes = [
         "Give options as id[name=value,...].",
-        "Every method takes pad=N, and output=plain, truncate, peak or stretch.",
+        f"Every method takes pad=N and output={'|'.join(get_args(Output))}.",
         *(f"{m.id}: {text}" for m in known for text in (m.note, m.missing_weights) if text),
     ]
     return Table(["Id", "Method", "Year", "Tasks", "State", "Options and defaults"], rows, notes)
@@ -105,4 +106,4 @@ def _datasets() -> "Table":
         for d in known
     ]
     notes = [f"{d.name}: {d.credit}." + f" Get it from {d.home}." * bool(d.home) for d in known]
-    return Table(["Name", "Title", "Task", "Sources", "Images", "Pairs"], rows, notes)
+    return Table(["Name", "Title", "TaskName", "Sources", "Images", "Pairs"], rows, notes)

@@ -28,7 +28,7 @@ Split = Annotated[
     str | None,
     typer.Option(metavar="NAME", help="Such as train or all. The default is test, if it exists."),
 ]
-Task = Annotated[
+TaskName = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",

@@ -15,7 +15,7 @@ from fusionmetrics.cli.options import (
     Metrics,
     Profile,
     Split,
-    Task,
+    TaskName,
     TrustResults,
     WindowText,
     read_options,
@@ -23,8 +23,8 @@ from fusionmetrics.cli.options import (
 from fusionmetrics.errors import InputError
 
 if TYPE_CHECKING:
+    from fusionmetrics.benchmark.asked import Asked
     from fusionmetrics.benchmark.inputs import PathLike
-    from fusionmetrics.benchmark.rows import Asked
 
 
 def run(
@@ -57,7 +57,7 @@ def run(
             help="Methods for one dataset alone, such as tno21=Ours=ir.py:fuse. Can be repeated.",
         ),
     ] = None,
-    task: Task = None,
+    task: TaskName = None,
     results: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=DIR", help="Fused images made elsewhere. Can be repeated."),
@@ -103,7 +103,7 @@ def run(
     from fusionmetrics import benchmark, reports
     from fusionmetrics.benchmark.inputs import place_of, result_folders
     from fusionmetrics.benchmark.leaderboard import leaderboard
-    from fusionmetrics.benchmark.runner import methods_by_place
+    from fusionmetrics.benchmark.several_runs import methods_by_place
     from fusionmetrics.profiles import select
 
     with where_written(context, "dataset"):
@@ -149,7 +149,7 @@ def run(
 
 
 def _read_methods(texts: list[str]) -> "list[Asked]":
-    from fusionmetrics.benchmark.rows import read_specs
+    from fusionmetrics.benchmark.asked import read_specs
     from fusionmetrics.methods import split_specs
 
     return read_specs(spec for text in texts for spec in split_specs(text))

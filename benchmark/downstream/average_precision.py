@@ -11,12 +11,12 @@ import numpy as np
 from fusionmetrics.benchmark.downstream.boxes import Boxes
 from fusionmetrics.benchmark.downstream.extra import from_extra
 from fusionmetrics.benchmark.downstream.numbering import Confusion
-from fusionmetrics.benchmark.downstream.resampling import Scores, Values, with_draws
+from fusionmetrics.benchmark.downstream.resampling import ClassScores, Values, with_draws
 
 
 def average_precision(
     labels: Boxes, found: Boxes, classes: Sequence[str], groups: Sequence[str]
-) -> Scores:
+) -> ClassScores:
     """Of each class and of their mean. Each class must have a labelled box that counts."""
     with redirect_stdout(io.StringIO()):  # pycocotools prints each of its steps.
         evaluation = from_extra("pycocotools.cocoeval").COCOeval(

@@ -21,8 +21,8 @@ from fusionmetrics.benchmark.downstream.job import (
     Predictions,
     check_classes,
     check_one_origin,
-    example_pairs,
     job_on,
+    shown_pairs,
 )
 from fusionmetrics.benchmark.downstream.notes import Notes
 from fusionmetrics.benchmark.downstream.pair_files import existing
@@ -82,7 +82,7 @@ def detect(
     with job_on(run, force) as job:
         truth = read_labels(existing(labels, "--labels"), job.images.frames, classes, job.notes)
         labelled = list(truth.boxes)
-        shown = example_pairs(pairs, labelled, lambda pair: _richness(truth.boxes[pair]))
+        shown = shown_pairs(pairs, labelled, lambda pair: _richness(truth.boxes[pair]))
         model = None if predictions else _detector(detector or DEFAULT_DETECTOR)
         scored = _scored_classes(truth, model, job.notes)
         if model:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fusionmetrics.benchmark.downstream.masks import IGNORED
 from fusionmetrics.benchmark.downstream.numbering import Confusion
-from fusionmetrics.benchmark.downstream.resampling import Scores, Values, with_draws
+from fusionmetrics.benchmark.downstream.resampling import ClassScores, Values, with_draws
 
 
 class PixelCounts(NamedTuple):
@@ -35,7 +35,7 @@ def pixel_confusion(counts: PixelCounts, name_of: Callable[[int], str]) -> Confu
     return confusion
 
 
-def iou(images: Sequence[Confusion], classes: Sequence[str], groups: Sequence[str]) -> Scores:
+def iou(images: Sequence[Confusion], classes: Sequence[str], groups: Sequence[str]) -> ClassScores:
     """Of each class that is labelled or predicted somewhere, and their mean."""
     index = {name: position for position, name in enumerate(classes)}
     intersection, union = np.zeros((2, len(images), len(classes)), np.int64)

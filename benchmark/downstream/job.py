@@ -1,7 +1,6 @@
 """What `detect` and `segment` have in common, from opening the run to storing the scores."""
 
 import json
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -20,17 +19,16 @@ from fusionmetrics.benchmark.downstream.notes import Notes
 from fusionmetrics.benchmark.downstream.numbering import Confusion, check_numbering
 from fusionmetrics.benchmark.downstream.pair_files import existing
 from fusionmetrics.benchmark.downstream.predicting import Model, predicted
-from fusionmetrics.benchmark.downstream.resampling import Scores
-from fusionmetrics.benchmark.downstream.run_images import RunImages, images_digest
+from fusionmetrics.benchmark.downstream.resampling import ClassScores
+from fusionmetrics.benchmark.downstream.run_images import RunImages
 from fusionmetrics.benchmark.downstream.storage import (
-    Task,
+    DownstreamTask,
     TaskResult,
     TaskRow,
-    check_savable,
     save_result,
 )
-from fusionmetrics.benchmark.inputs import PathLike
-from fusionmetrics.benchmark.storage.run_folder import Run, load_run
+from fusionmetrics.benchmark.inputs import PathLike, labelled_path
+from fusionmetrics.benchmark.storage.run_folder import TASK_RECORD, TASK_TABLE, Run, load_run
 from fusionmetrics.errors import InputError
 from fusionmetrics.version import VERSION
 
@@ -43,7 +41,7 @@ _FROM_FILES = "The predictions were read from files. Their model's training is n
 
 
 @dataclass(frozen=True)
-class Job:
+class DownstreamJob:
     images: RunImages
     files: WrittenFiles
     notes: Notes
@@ -70,26 +68,26 @@ class Job:
             raise InputError("--predictions names a method twice. Give one path for each.")
         return {row: paths[row] for row in self.images.complete(paths, pairs)}
 
-    def remembered(self, key: str, score: Callable[[], Scores]) -> Scores:
+    def remembered(self, key: str, score: Callable[[], ClassScores]) -> ClassScores:
         """The scores that were made from what `key` stands for, since their draws take long."""
         file = self.files.folder / PRIVATE_FOLDER / "task-scores" / digest(VERSION, key)
         if not self.files.force:
             with suppress(OSError, ValueError):
-                return Scores(*json.loads(file.read_bytes()))
+                return ClassScores(*json.loads(file.read_bytes()))
         scores = score()
         write_atomically(file, json.dumps(scores).encode())
         return scores
 
     def save(
         self,
-        task: Task,
+        task: DownstreamTask,
         *,
         model: Model | None,
         labels_digest: str,
         classes: list[str],
         pairs: list[str],
         labelled: dict[str, Any],
-        rows: Mapping[str, tuple[Scores, dict[str, Any]]],
+        rows: Mapping[str, tuple[ClassScores, dict[str, Any]]],
     ) -> pd.DataFrame:
         """`labelled` holds the examples of the labels, and each row its scores and examples."""
         run, sources = self.images.run, self.images.sources
@@ -106,7 +104,7 @@ class Job:
             rows={
                 label: TaskRow(
                     source=sources.get(label),
-                    images="" if label in sources else images_digest(run, label),
+                    images="" if label in sources else run.row_digest(label),
                     values=scores.values,
                     draws=scores.draws,
                     examples=examples,
@@ -119,12 +117,12 @@ class Job:
 
 
 @contextmanager
-def job_on(run: Run | PathLike, force: bool) -> Iterator[Job]:
+def job_on(run: Run | PathLike, force: bool) -> Iterator[DownstreamJob]:
     # A `Run` in memory may be older than its folder.
     stored, notes = load_run(run.folder if isinstance(run, Run) else run), Notes()
     with writing_into(stored.folder, "tasks", force) as files:
-        check_savable(files)
-        yield Job(RunImages(stored, notes), files, notes)
+        files.check_replaceable([TASK_TABLE, TASK_RECORD])
+        yield DownstreamJob(RunImages(stored, notes), files, notes)
 
 
 def check_one_origin(option: str, model: object, predictions: object, methods: object) -> None:
@@ -145,7 +143,7 @@ def check_classes(
         check_numbering(origins, fewest_classes)
 
 
-def example_pairs(
+def shown_pairs(
     given: Sequence[str] | None, pairs: list[str], richness: Callable[[str], Any]
 ) -> list[str]:
     """The `given` pairs, or else the richest of each third of the labelled ones."""
@@ -160,9 +158,7 @@ def example_pairs(
 
 
 def _method_and_path(text: str) -> tuple[str, PathLike]:
-    """Both may hold "=", so take the first reading whose path exists."""
-    readings = [(text[:at], text[at + 1 :]) for at, sign in enumerate(text) if sign == "=" and at]
-    if not readings or not readings[-1][1]:
+    method, path = labelled_path(text) or text.partition("=")[::2]
+    if not (method and path):
         raise InputError(f"Cannot read --predictions {text}. Write METHOD=PATH.")
-    found = (it for it in readings if os.path.exists(os.path.expanduser(it[1])))  # noqa: PTH110, PTH111
-    return next(found, readings[0])
+    return method, path

@@ -16,14 +16,14 @@ DRAWS = 200
 Values = dict[str, dict[str, float]]
 
 
-class Scores(NamedTuple):
+class ClassScores(NamedTuple):
     #: The last class is the mean.
     values: Values
     #: By metric: the mean in each draw of the groups.
     draws: dict[str, list[float]]
 
 
-def with_draws(score: Callable[[np.ndarray], Values], groups: Sequence[str]) -> Scores:
+def with_draws(score: Callable[[np.ndarray], Values], groups: Sequence[str]) -> ClassScores:
     """Score all images, and then whole groups drawn with replacement, the same for every row.
 
     `score` gets the indices of images. A class that a draw lacks keeps its value on all images,
@@ -39,7 +39,7 @@ def with_draws(score: Callable[[np.ndarray], Values], groups: Sequence[str]) -> 
     draws = np.random.default_rng(0).integers(len(names), size=(DRAWS, len(names)))
     means = [mean_of(tuple(np.bincount(drawn, minlength=len(names)))) for drawn in draws]
     by_metric = {metric: [round(mean[metric], 6) for mean in means] for metric in means[0]}
-    return Scores(whole | {MEAN: _mean(whole)}, by_metric)
+    return ClassScores(whole | {MEAN: _mean(whole)}, by_metric)
 
 
 def _mean(values: Values) -> dict[str, float]:

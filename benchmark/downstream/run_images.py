@@ -2,12 +2,10 @@
 
 from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from fusionmetrics._support.hashes import content_digest, digest
 from fusionmetrics._support.names import look_up, name_list, pair_list
 from fusionmetrics._support.threads import thread_map
 from fusionmetrics.benchmark.downstream.frames import Frame
@@ -15,7 +13,7 @@ from fusionmetrics.benchmark.downstream.notes import Notes
 from fusionmetrics.benchmark.pairing import ImageRef
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError
-from fusionmetrics.images import Image, load_image
+from fusionmetrics.images import Image
 from fusionmetrics.images.roles import source_role
 
 
@@ -52,7 +50,8 @@ class RunImages:
     def complete(self, rows: Iterable[str], pairs: Collection[str]) -> list[str]:
         """Without the methods that failed on some of `pairs`, as their scores would not compare."""
         rows = list(dict.fromkeys(rows))
-        failed = {it.method for it in self.run.failures if it.pair in pairs} - self.sources.keys()
+        wanted = set(pairs)
+        failed = {it.method for it in self.run.failures if it.pair in wanted} - self.sources.keys()
         if left_out := [row for row in rows if row in failed]:
             self._notes.add(f"Left out, as some fused images are missing: {name_list(left_out)}.")
         if len(left_out) == len(rows):
@@ -73,14 +72,12 @@ class RunImages:
         if row in self.sources:
             files = {pair: self._sources[pair][self.sources[row]] for pair in pairs}
             return {pair: Picture(file.digest(), file.read) for pair, file in files.items()}
-        digests = _stored_digests(self.run, row)
-        if digest(*digests.values()) != images_digest(self.run, row):
+        if (digests := self.run.image_digests(row)) is None:
             raise InputError(
                 f"Images in {self.run.folder / self.run.methods[row].folder} were changed or "
                 "deleted after the run. Give the run's command again, with --force."
             )
-        paths = {pair: self.run.image_path(row, pair) for pair in pairs}
-        return {pair: Picture(digests[pair], partial(_read, paths[pair])) for pair in pairs}
+        return {pair: Picture(digests[pair], partial(self.run.image, row, pair)) for pair in pairs}
 
     def _frame(self, pair: str) -> Frame:
         files: tuple[ImageRef, ...] = self._sources[pair]
@@ -103,23 +100,3 @@ class RunImages:
         method = self.run.methods.get(label)
         is_taken = method is not None and not (method.control and method.origin.get("id") == label)
         return f"{label} (control)" if is_taken else label
-
-
-def images_digest(run: Run, method: str) -> str:
-    """Stands for all of a method's images. Format 1 did not record it."""
-    recorded = run.methods[method].origin.get("images")
-    return recorded or digest(*_stored_digests(run, method).values())
-
-
-def _stored_digests(run: Run, method: str) -> dict[str, str]:
-    def digest_of(pair: str) -> str:
-        file = run.image_path(method, pair)
-        return content_digest(file.read_bytes()) if file.is_file() else ""
-
-    failed = {failure.pair for failure in run.failures if failure.method == method}
-    pairs = [pair for pair in run.pairs if pair not in failed]
-    return dict(zip(pairs, thread_map(digest_of, pairs), strict=True))
-
-
-def _read(file: Path) -> Image:
-    return load_image(file, 65535, max_pixels=2**62)  # The run has allowed its size already.

@@ -18,8 +18,8 @@ from fusionmetrics.benchmark.downstream.job import (
     Predictions,
     check_classes,
     check_one_origin,
-    example_pairs,
     job_on,
+    shown_pairs,
 )
 from fusionmetrics.benchmark.downstream.masks import MaskLabels, predicted_masks
 from fusionmetrics.benchmark.downstream.notes import Notes
@@ -78,7 +78,7 @@ def segment(
             existing(labels, "--labels"), job.images.frames, classes, ignore, job.notes
         )
         labelled = list(truth.files)
-        shown = example_pairs(pairs, labelled, lambda pair: len(truth.numbers[pair]))
+        shown = shown_pairs(pairs, labelled, lambda pair: len(truth.numbers[pair]))
         model = user_model(function, encode_mask) if function else None
         if model:
             files = job.predict(model, methods, labelled)

@@ -14,14 +14,12 @@ import pandas as pd
 from fusionmetrics._support.names import name_list
 from fusionmetrics._support.written_files import WrittenFiles
 from fusionmetrics.benchmark.downstream.resampling import Values
-from fusionmetrics.benchmark.downstream.run_images import images_digest
 from fusionmetrics.benchmark.remarks import warn_of
 from fusionmetrics.benchmark.storage.run_folder import TASK_RECORD, TASK_TABLE, Run
 from fusionmetrics.benchmark.storage.score_files import frame, to_csv
-from fusionmetrics.errors import InputError
 
 COLUMNS = ("dataset", "method", "task", "class", "metric", "value")
-Task = Literal["detection", "segmentation"]
+DownstreamTask = Literal["detection", "segmentation"]
 VERBS = {"detection": "detect", "segmentation": "segment"}
 
 _FORMAT_VERSION = 1
@@ -41,7 +39,7 @@ class TaskRow:
 
 @dataclass(frozen=True, kw_only=True)
 class TaskResult:
-    task: Task
+    task: DownstreamTask
     #: Of the run's dataset.
     fingerprint: str
     #: Hash of the labels, the classes and the model. Rows compare only where it agrees.
@@ -63,7 +61,7 @@ class TaskResult:
         def holds(label: str, row: TaskRow) -> bool:
             if row.source is not None:
                 return label not in run.methods or run.methods[label].control
-            return label in run.methods and row.images == images_digest(run, label)
+            return label in run.methods and row.images == run.row_digest(label)
 
         rows = self.rows if run.fingerprint == self.fingerprint else {}
         return replace(self, rows={label: row for label, row in rows.items() if holds(label, row)})
@@ -96,14 +94,6 @@ def read_results(folder: Path) -> dict[str, TaskResult]:
     except (ValueError, KeyError, TypeError) as error:
         warn_of([f"Cannot read {file} ({error}). Run detect or segment again, with --force."])
         return {}
-
-
-def check_savable(files: WrittenFiles) -> None:
-    """Refuse now, before any work, if saving would destroy a file of the user's."""
-    try:
-        files.check_replaceable([TASK_TABLE, TASK_RECORD])
-    except InputError as error:  # These commands have no --out.
-        raise InputError(str(error).replace(" write somewhere else with --out,", "")) from None
 
 
 def save_result(files: WrittenFiles, run: Run, result: TaskResult, adding: bool) -> None:

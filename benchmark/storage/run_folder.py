@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
@@ -10,7 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
-from fusionmetrics._support.hashes import digest
+from fusionmetrics._support.hashes import content_digest, digest
+from fusionmetrics._support.threads import thread_map
 from fusionmetrics.benchmark.storage import format_1
 from fusionmetrics.benchmark.storage.score_files import (
     SCORE_COLUMNS,
@@ -20,12 +22,12 @@ from fusionmetrics.benchmark.storage.score_files import (
 )
 from fusionmetrics.catalogue import convention
 from fusionmetrics.errors import InputError
+from fusionmetrics.images import Image, load_image
 from fusionmetrics.images.roles import by_role
 from fusionmetrics.profiles import Profile
 
 if TYPE_CHECKING:
     from fusionmetrics.benchmark.pairing import ImageRef, Pair
-    from fusionmetrics.images import Image
 
 FORMAT = "fusionmetrics run"
 FORMAT_VERSION = 2
@@ -136,13 +138,30 @@ class Run:
         """Where the fused image is. There is none if the method failed."""
         return self.folder / self.methods[method].folder / self.pairs[pair].file
 
-    def sources(self, pair: str) -> "list[Image]":
+    def image(self, method: str, pair: str) -> Image:
+        """The fused image, as it was scored."""
+        # The run has allowed its size already.
+        return load_image(self.image_path(method, pair), 65535, max_pixels=2**62)
+
+    def row_digest(self, method: str) -> str:
+        """Stands for all the images that it was scored on. Format 1 did not record it."""
+        recorded = self.methods[method].origin.get("images")
+        return recorded or digest(*self._digests_now(method).values())
+
+    def image_digests(self, method: str) -> dict[str, str] | None:
+        """The hash of each of its images, or None if one was changed or deleted after the run."""
+        now = self._digests_now(method)
+        return (
+            now if all(now.values()) and digest(*now.values()) == self.row_digest(method) else None
+        )
+
+    def sources(self, pair: str) -> list[Image]:
         """The source images, or none if the dataset has since moved or changed."""
         with suppress(InputError, OSError):
             return [source.read() for source in self.source_files(pair)]
         return []
 
-    def source(self, pair: str, role: str) -> "Image | None":
+    def source(self, pair: str, role: str) -> Image | None:
         """One of `sources`, by its role: "a", "b", "c" and so on."""
         with suppress(InputError, OSError, KeyError):
             return by_role(self.source_files(pair))[role].read()
@@ -152,6 +171,15 @@ class Run:
         """The sources, not yet read, or none if the dataset has since moved or changed."""
         found = self._sources[pair].sources if pair in self._sources else ()
         return found if digest(*(it.digest() for it in found)) == self.pairs[pair].digest else ()
+
+    def _digests_now(self, method: str) -> dict[str, str]:
+        def digest_of(pair: str) -> str:
+            file = self.image_path(method, pair)
+            return content_digest(file.read_bytes()) if file.is_file() else ""
+
+        failed = {failure.pair for failure in self.failures if failure.method == method}
+        pairs = [pair for pair in self.pairs if pair not in failed]
+        return dict(zip(pairs, thread_map(digest_of, pairs), strict=True))
 
     @cached_property
     def _sources(self) -> "dict[str, Pair]":
@@ -198,6 +226,11 @@ def load_run(folder: str | os.PathLike[str]) -> Run:
         raise InputError(
             f"The run in {folder} is damaged ({error}). Give its command again to mend it."
         ) from error
+
+
+def fingerprint_of(pairs: Mapping[str, PairInfo]) -> str:
+    """Of a dataset: its pairs' names, groups and content, and how they are read."""
+    return digest([(name, pair.group, pair.digest) for name, pair in pairs.items()])
 
 
 def metric_infos(profile: Profile) -> dict[str, MetricInfo]:

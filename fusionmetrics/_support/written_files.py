@@ -73,8 +73,8 @@ class WrittenFiles:
             one = len(theirs) == 1
             raise InputError(
                 f"{name_list(theirs)} {'was' if one else 'were'} edited, or not written by "
-                f"fusionmetrics, and would be replaced. Move {'it' if one else 'them'}, write "
-                "somewhere else with --out, or give --force."
+                f"fusionmetrics, and would be replaced. Move {'it' if one else 'them'} away, or "
+                "give --force."
             )
 
     def write(self, path: str, content: bytes, key: str = "") -> None:

@@ -9,7 +9,7 @@ from fusionmetrics._support.names import look_up
 from fusionmetrics.benchmark.downstream.classes import MEAN
 from fusionmetrics.benchmark.downstream.storage import (
     VERBS,
-    Task,
+    DownstreamTask,
     TaskResult,
     TaskRow,
     read_results,
@@ -25,7 +25,7 @@ from fusionmetrics.reports.repeats import RepeatedRow
 _SAME_SCORE = 1e-3
 
 
-class Source(NamedTuple):
+class SourceRow(NamedTuple):
     key: str
     name: str
     role: str
@@ -40,7 +40,7 @@ class TaskScores:
     run: Run
     #: By their names in the report, in its order.
     methods: dict[str, TaskRow]
-    sources: list[Source]
+    sources: list[SourceRow]
 
 
 def gathered(ranking: Ranking) -> dict[str, TaskScores]:
@@ -52,7 +52,7 @@ def gathered(ranking: Ranking) -> dict[str, TaskScores]:
     stored = {folder: read_results(folder) for folder in dict.fromkeys(folders)}
     runs = {folder: load_run(folder) for folder, results in stored.items() if results}
     found = {}
-    for task in get_args(Task):
+    for task in get_args(DownstreamTask):
         current = {f: stored[f][task].current(run) for f, run in runs.items() if task in stored[f]}
         if results := {folder: result for folder, result in current.items() if result.rows}:
             found[task] = _joined(ranking, places, results, runs)
@@ -87,11 +87,11 @@ def _joined(
         repeats = [row for row in found if row and row.source is None]
         if len(repeats) == len(own):
             methods[name] = _mean_of(repeats)
-    sources: dict[int, Source] = {}
+    sources: dict[int, SourceRow] = {}
     for rows in alike.values():
         for key, row in rows.items():
             if (index := row.source) is not None:
-                source = Source(key, ranking.source_names[index], source_role(index), row)
+                source = SourceRow(key, ranking.source_names[index], source_role(index), row)
                 sources.setdefault(index, source)
     return TaskScores(ranking, first, runs[home], methods, [sources[n] for n in sorted(sources)])
 

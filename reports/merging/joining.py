@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fusionmetrics._support.hashes import digest
-from fusionmetrics.benchmark.storage.run_folder import Run
+from fusionmetrics.benchmark.storage.run_folder import Run, fingerprint_of
 from fusionmetrics.reports.declarations import built_in_dataset
 from fusionmetrics.reports.merging import shared
 from fusionmetrics.reports.merging.rows import moved_row
@@ -38,13 +37,12 @@ def joined(given: Sequence[Run], common_pairs: bool) -> Run:
 
     base = max(runs, key=_knows_the_dataset)
     kept = {pair: base.pairs[pair] for pair in pairs}
-    fewer = digest([(name, pair.group, pair.digest) for name, pair in kept.items()])
     notes = [note for run in runs for note in run.notes]
     return replace(
         base,
         folder=first.folder,
         dataset=first.dataset,
-        fingerprint=base.fingerprint if len(kept) == len(base.pairs) else fewer,
+        fingerprint=base.fingerprint if len(kept) == len(base.pairs) else fingerprint_of(kept),
         signature=_signature(runs, metrics),
         methods={label: moved_row(run, label) for label, run in owners.items()},
         metrics={key: base.metrics[key] for key in metrics},

@@ -11,7 +11,7 @@ from fusionmetrics.citations import Citation
 from fusionmetrics.reports.declarations import built_in_method
 
 
-class Source(NamedTuple):
+class Reference(NamedTuple):
     text: str
     link: str = ""
 
@@ -23,7 +23,7 @@ class Term(NamedTuple):
     full_name: str = ""
     #: What the command line calls it.
     id: str = ""
-    sources: Sequence[Source] = ()
+    sources: Sequence[Reference] = ()
 
 
 _BETTER = {
@@ -101,11 +101,11 @@ def _summary(documented: object) -> str:
     return " ".join(paragraph.replace("`", "").split())
 
 
-def _sources(citations: Iterable[Citation | str]) -> list[Source]:
+def _sources(citations: Iterable[Citation | str]) -> list[Reference]:
     return [
-        Source(it.full_text(), f"https://doi.org/{it.doi}" if it.doi else it.url)
+        Reference(it.full_text(), f"https://doi.org/{it.doi}" if it.doi else it.url)
         if isinstance(it, Citation)
-        else Source(it)
+        else Reference(it)
         for it in citations
         if it
     ]

@@ -1,6 +1,6 @@
 """One plain sentence on whether the leader really leads."""
 
-from fusionmetrics._support.names import listed
+from fusionmetrics._support.names import listed, spoken_list
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.reports.statistics.friedman import rank_test
 from fusionmetrics.reports.statistics.groups import ALPHA, MIN_GROUPS, group_count
@@ -67,6 +67,4 @@ def _against_many(ranking: Ranking, leader: str, unit: str) -> str:
 
 def _names(ranking: Ranking, methods: list[str]) -> str:
     labels = list(map(ranking.label, methods))
-    if len(labels) > 4:
-        return listed(labels, 3)
-    return " and ".join(filter(None, [", ".join(labels[:-1]), labels[-1]]))
+    return listed(labels, 3) if len(labels) > 4 else spoken_list(labels)

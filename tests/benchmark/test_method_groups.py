@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from fusionmetrics.benchmark import method_groups
+from fusionmetrics.benchmark.asked import for_dataset, read_specs
 from fusionmetrics.benchmark.datasets import open_dataset
-from fusionmetrics.benchmark.rows import for_dataset, read_specs
 from fusionmetrics.errors import InputError, InputWarning
 from fusionmetrics.methods import Choice
 
