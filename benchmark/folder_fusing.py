@@ -49,7 +49,7 @@ def fuse_folders(
     sources = [Path(path).expanduser() for path in (a, b, *more)]
     dataset = pair_sources(sources, ReadOptions(data_range, window, fit, max_pixels), split)
     check_number_of_sources(choice.method.id, choice.method.stacks, dataset.most_sources)
-    choice = choice.for_task(task_named(task) if task else None)
+    choice = choice.for_task(task_named(task) if task else dataset.task)
     pairs, out = dataset.pairs, Path(out).expanduser().absolute()
     as_volume = _is_volume_file(out, pairs)
     targets = {"": out} if as_volume else _targets(out, pairs, from_folders=sources[0].is_dir())

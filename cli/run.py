@@ -104,7 +104,6 @@ def run(
     from fusionmetrics.benchmark.inputs import place_of, result_folders
     from fusionmetrics.benchmark.leaderboard import leaderboard
     from fusionmetrics.benchmark.several_runs import methods_by_place
-    from fusionmetrics.profiles import select
 
     with where_written(context, "dataset"):
         places = [place_of(each) for each in dataset or ["demo"]]
@@ -115,8 +114,9 @@ def run(
     with where_written(context, "results"):
         folders = [(label, folder.absolute()) for label, folder in result_folders(results)]
     with where_written(context, "metrics"):
-        # A user's metric is named by its file, and is registered once that has run.
-        names = list(select(metrics, profile).metrics) if ".py:" in (metrics or "") else metrics
+        names = None if metrics is None else list(map(_with_whole_path, metrics.split(",")))
+    with where_written(context, "profile"):
+        profile = profile and _with_whole_path(profile)
     settings: dict[str, Any] = dict(
         add=add,
         force=force,
@@ -146,6 +146,12 @@ def run(
         print(f"The run is in {finished.folder}", file=sys.stderr)
     if any(finished.failures for finished in runs):
         raise typer.Exit(1)
+
+
+def _with_whole_path(name: str) -> str:
+    """A user's metric or profile is named as `file.py:name`."""
+    file, separator, rest = name.strip().rpartition(".py:")
+    return f"{Path(file).expanduser().absolute()}{separator}{rest}" if separator else name
 
 
 def _read_methods(texts: list[str]) -> "list[Asked]":

@@ -53,6 +53,7 @@ def check_scale(method: Method, fused: np.ndarray, sources: Sequence[Image]) -> 
     too_wide = overshoots and (
         max(high, -low) > 8 * scale
         or np.mean((fused < -0.05 * scale) | (fused > 1.1 * scale)) > 0.25
+        or np.mean(fused < -0.25 * scale) > 0.01  # as in a bright picture on -1..1
     )
     # A black picture from visible sources, unless it is made of their own darkest levels.
     too_dark = (

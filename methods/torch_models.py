@@ -34,6 +34,14 @@ def call_with_tensors(
         torch.from_numpy(np.atleast_3d(image)).permute(2, 0, 1)[None].contiguous().to(*place)
         for image in images
     ]
+    with evaluating(function):
+        return function(*tensors, **keywords)
+
+
+@contextmanager
+def evaluating(function: Callable[..., Any]) -> Iterator[None]:
+    """No gradients, and the models that `function` calls are in evaluation mode meanwhile."""
+    torch = sys.modules.get("torch")
     training: list[Any] = []
 
     def evaluate(model: Any) -> None:
@@ -42,10 +50,13 @@ def call_with_tensors(
             model.eval()
 
     try:
-        with torch.no_grad(), nullcontext() if is_model(function) else on_each_model(evaluate):
+        with (
+            torch.no_grad() if torch else nullcontext(),
+            nullcontext() if is_model(function) else on_each_model(evaluate),
+        ):
             for model in _models_of(function):
                 evaluate(model)
-            return function(*tensors, **keywords)
+            yield
     finally:
         for layer in training:
             layer.training = True

@@ -31,9 +31,9 @@ def _difference(one: MethodInfo, other: MethodInfo) -> str | None:
         return "it gives different images for the same sources"
     if not both_probed and first["id"] != second["id"]:
         return f"it is {first['id']} on one and {second['id']} on the other"
-    if first.get("revision", second.get("revision")) != second.get(
-        "revision", first.get("revision")
-    ):
+    if ("revision" in first) != ("revision" in second):
+        return "it is a built-in method on one, and a function of yours on the other"
+    if first.get("revision") != second.get("revision"):
         return "they are different revisions of the method"
     # A built-in method may have a file for each kind of fusion.
     by_task = {*first.get("set_by_task", ()), *second.get("set_by_task", ())}

@@ -1,7 +1,6 @@
 """A user's detector or segmenter, and the forms in which it may answer."""
 
 import json
-import sys
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
@@ -16,6 +15,7 @@ from fusionmetrics.errors import InputError
 from fusionmetrics.images.writing import encode_image
 from fusionmetrics.methods.registry import name_of
 from fusionmetrics.methods.specs import Spec
+from fusionmetrics.methods.torch_models import evaluating
 
 Function = Callable[[np.ndarray], Any]
 #: From a function's answer and its image to the content of a file.
@@ -41,8 +41,7 @@ def user_model(function: Function, encode: Encode) -> Model:
     def predict(image: np.ndarray) -> bytes:
         opened = function.opened() if isinstance(function, FileFunction) else nullcontext(function)
         with opened as call:
-            torch = sys.modules.get("torch")
-            with torch.no_grad() if torch else nullcontext():
+            with evaluating(call):
                 answer = call(image)
             for module in users_modules().values():
                 file = vars(module).get("__file__")

@@ -151,9 +151,8 @@ class Run:
     def image_digests(self, method: str) -> dict[str, str] | None:
         """The hash of each of its images, or None if one was changed or deleted after the run."""
         now = self._digests_now(method)
-        return (
-            now if all(now.values()) and digest(*now.values()) == self.row_digest(method) else None
-        )
+        is_intact = all(now.values()) and digest(*now.values()) == self.row_digest(method)
+        return now if is_intact else None
 
     def sources(self, pair: str) -> list[Image]:
         """The source images, or none if the dataset has since moved or changed."""

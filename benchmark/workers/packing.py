@@ -1,7 +1,6 @@
 """Pickling a user's code for the workers, as it is in memory."""
 
 import io
-import warnings
 from contextlib import suppress
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -11,7 +10,7 @@ import cloudpickle
 
 from fusionmetrics._support.hashes import digest, file_hash
 from fusionmetrics._support.user_code import code_digest, is_users, users_modules
-from fusionmetrics.errors import InputError, InputWarning
+from fusionmetrics.errors import InputError
 
 
 class Packed(NamedTuple):
@@ -25,21 +24,10 @@ def packed(thing: object, subject: str) -> Packed:
     try:
         return _with_users_modules(thing)
     except Exception as error:  # Pickling runs the objects' own code, which may raise anything.
-        obstacle = error
-    try:
-        result = _pickled(thing)
-    except Exception as error:
         raise InputError(
             f"{subject} cannot be sent to the worker processes ({error}). Create that object "
             "inside the function, or put both in a file and name it as file.py:function."
         ) from error
-    warnings.warn(
-        f"{subject} uses a module of yours that cannot be copied ({obstacle}). The workers import "
-        "it afresh, and so do not see what has been changed in it since its import.",
-        InputWarning,
-        stacklevel=2,
-    )
-    return result
 
 
 def _with_users_modules(thing: object) -> Packed:

@@ -337,14 +337,18 @@ def test_state_set_in_the_users_modules_reaches_the_workers(data, out, tmp_path,
     assert values(finished, "lambda", "1") == values(finished, "source-a", "1")
 
 
-def test_a_module_that_cannot_be_copied_is_imported_with_a_warning(
+def test_a_module_that_cannot_be_copied_is_never_run_without_its_state(
     data, out, tmp_path, monkeypatch
 ):
-    (tmp_path / "own_session.py").write_text(
-        "import threading\nLOCK = threading.Lock()\ndef fuse(a, b):\n    with LOCK: return a\n"
+    file = tmp_path / "own_session.py"
+    file.write_text(
+        "import threading\nLOCK, WEIGHT = threading.Lock(), 0.5\n"
+        "def fuse(a, b):\n    with LOCK: return WEIGHT * a\n"
     )
     monkeypatch.syspath_prepend(tmp_path)
-    method = __import__("own_session").fuse
-    with pytest.warns(InputWarning, match="import it afresh"):
-        finished = benchmark.run(data, method, metrics="en", out=out, controls=False, jobs=1)
+    session = __import__("own_session")
+    session.WEIGHT = 1.0
+    with pytest.raises(InputError, match=r"cannot be sent.*file\.py:function"):
+        run(data, session.fuse, out)
+    finished = run(data, f"{file}:fuse", out, metrics="en")
     assert len(finished.scores) == 3

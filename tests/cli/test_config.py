@@ -1,7 +1,9 @@
 import pytest
 from command_line import call, refusal
+from made_runs import made_run
 from running import make_pairs
 
+from fusionmetrics import catalogue, profiles
 from fusionmetrics.benchmark import load_run
 from fusionmetrics.cli.config import configured_runs
 from fusionmetrics.errors import InputError
@@ -57,6 +59,40 @@ def test_a_retrained_model_does_not_share_a_row_with_its_old_self(config):
     assert list(two.metrics) == ["en"]
     with pytest.raises(InputError, match=r"Ours is not the same model on one and on two.*images"):
         check_one_model_per_name([one, two])
+
+
+OWN = """
+import fusionmetrics as fm
+fm.register_metric("brightest", direction="higher")(lambda a, b, fused: float(fused.max()))
+fm.register_profile("brightest-alone", ["brightest"])
+"""
+
+
+@pytest.mark.parametrize(
+    ("keys", "metrics"),
+    [
+        ('profile = "cddfuse"\nmetrics = ["ag:default", "own.py:brightest"]', ["ag", "brightest"]),
+        ('profile = "own.py:brightest-alone"', ["brightest"]),
+    ],
+)
+def test_a_file_of_metrics_lies_beside_the_config_and_changes_no_other_name(
+    config, keys, metrics, monkeypatch
+):
+    monkeypatch.setattr(catalogue, "_metrics", catalogue.metrics())
+    monkeypatch.setattr(profiles, "_registered", {})
+    config.with_name("own.py").write_text(OWN)
+    config.write_text(f'[run]\ndataset = "two"\nmethods = "max"\ncontrols = false\n{keys}')
+    assert call("run", "--config", config).status == 0
+    assert list(runs_of(config)[0].metrics) == metrics
+
+
+def test_a_function_is_not_the_built_in_method_of_its_name():
+    def run(dataset, **origin):
+        info = {"dwt": {"origin": {"id": "dwt", **origin}}}
+        return made_run({"en": {"dwt": [1.0]}}, dataset=dataset, info=info)
+
+    with pytest.raises(InputError, match="dwt is not the same model"):
+        check_one_model_per_name([run("one", revision=1), run("two", probe="")])
 
 
 def test_a_row_may_be_given_a_model_for_each_dataset(config):

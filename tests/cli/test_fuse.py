@@ -1,6 +1,7 @@
 """`fusionmetrics fuse`."""
 
 import json
+from dataclasses import replace
 from unittest.mock import ANY
 
 import numpy as np
@@ -11,7 +12,7 @@ from pictures import save, save_all, scene
 import fusionmetrics as fm
 from fusionmetrics.benchmark import fuse_folders
 from fusionmetrics.images import load_image
-from fusionmetrics.methods import fuse
+from fusionmetrics.methods import Choice, fuse, resolve
 
 A, B = scene(1), scene(2)
 
@@ -19,6 +20,15 @@ A, B = scene(1), scene(2)
 @pytest.fixture
 def files(tmp_path):
     return save(tmp_path / "ir.png", A), save(tmp_path / "vi.png", B)
+
+
+def test_the_names_of_the_sources_choose_the_task_as_they_do_in_a_run(tmp_path):
+    lp = resolve("lp").method
+    by_task = Choice("lp", replace(lp, options_by_task={"medical": {"levels": 1}}))
+    sources = save(tmp_path / "ct.png", A), save(tmp_path / "mri.png", B)
+    for task, options in (None, {"levels": 1}), ("multi-focus", {}):
+        (file,) = fuse_folders(by_task, *sources, out=tmp_path / "f.png", task=task)
+        np.testing.assert_array_equal(load_image(file).pixels, fuse("lp", A, B, **options))
 
 
 @pytest.mark.parametrize("name", ["f.png", "new/f.tif", "f.BMP"])

@@ -110,6 +110,12 @@ def test_overshoot_is_clipped_aloud_and_any_scale_may_be_stretched():
     assert np.ptp(fuse(lambda a, b: 1000 * a - 700, A, B, output="stretch")) == 255
 
 
+def test_a_bright_result_of_a_tanh_is_refused_though_few_of_its_values_are_negative():
+    bright = np.where(np.arange(A.shape[1]) < 8, 40, 200 + A // 8).astype(np.uint8)
+    with pytest.raises(InputError, match=r"from -0\.68.*out of scale"):
+        fuse(lambda a, b: 2 * a - 1, bright, B)
+
+
 def test_a_dark_result_is_no_error_if_a_source_is_as_dark():
     np.testing.assert_array_equal(fuse(np.minimum, A // 128, B), np.minimum(A // 128, B))
     assert not fuse(lambda a, b: 0 * a, A, B).any()

@@ -104,6 +104,13 @@ def test_a_wrong_answer_is_refused(answer, message, folder):
         segment(folder, MASKS, segmenter=lambda _: answer)
 
 
+def test_a_network_predicts_in_evaluation_mode_and_is_left_in_its_own(folder):
+    network, modes = torch.nn.Dropout(), set()
+    network.register_forward_hook(lambda layer, *_: modes.add(layer.training))
+    segment(folder, MASKS, segmenter=lambda image: network(torch.zeros(SHAPE)))
+    assert (modes, network.training) == ({False}, True)
+
+
 def test_shifted_classes_are_refused_and_a_constant_answer_is_not(folder):
     labels = random_masks(ignored=0)[0]
     truth = write_masks("truth", labels)
