@@ -1,6 +1,7 @@
 """Whether a method's weights may have seen the pairs that it is scored on."""
 
 from collections.abc import Iterable
+from pathlib import PureWindowsPath
 
 from fusionmetrics._support.names import fold
 from fusionmetrics.benchmark.datasets.built_in import BuiltIn, datasets
@@ -49,4 +50,4 @@ def _are_other_modalities(seen: BuiltIn, dataset: Dataset) -> bool:
 
 
 def _last_part(name_or_path: str) -> str:
-    return fold(name_or_path.rstrip("/").rpartition("/")[2])
+    return fold(PureWindowsPath(name_or_path).name)  # which knows both separators

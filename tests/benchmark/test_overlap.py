@@ -34,6 +34,8 @@ def without_images(name_and_split):
         ("harvard-ct-mri:extra", "harvard-ct-mri cddfuse-ct-mri", "cddfuse-pet-mri"),
         ("msrs:train", "msrs:train MSRS", "msrs msrs:detection MSRS:test m3fd"),
         ("/data/LLVIP:train", "llvip:train", "llvip"),
+        (r"D:\data\MSRS", "msrs MSRS", "llvip"),
+        (r"D:\data\MSRS:train", "msrs:train", "msrs"),
         ("LLVIP:all", "llvip", "msrs"),
         ("mefb", "mefb exposure-stacks", "lytro"),
         ("imagenet", "", "tno21 mine"),
