@@ -68,7 +68,7 @@ def configured_runs(file: Path) -> list[Path]:
 
     options, top = read_config(file)["run"], file.absolute().parent
     with chdir(top):
-        places = {place_of(dataset): dataset for dataset in options.get("dataset", ["demo"])}
+        places = {place_of(dataset): dataset for dataset in options.get("dataset") or ["demo"]}
     out = Path(options.get("out", top / "runs"))
     folders = [out] if len(places) == 1 and "out" in options else sorted(out.glob("*/"))
     records = {folder: read_record(folder) for folder in folders}

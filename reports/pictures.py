@@ -5,7 +5,7 @@ import numpy as np
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.errors import InputError
-from fusionmetrics.images import Image, load_image
+from fusionmetrics.images import Image
 
 _EXAMPLES = 3
 
@@ -30,11 +30,9 @@ def fused_picture(run: Run, method: str, pair: str) -> np.ndarray | None:
     if any(failure[:2] == (method, pair) for failure in run.failures):
         return None
     try:
-        # The run has allowed the image's size already.
-        image = load_image(run.image_path(method, pair), 65535, max_pixels=2**62)
+        return _eight_bits(run.image(method, pair))
     except InputError:
         return None
-    return _eight_bits(image)
 
 
 def _eight_bits(image: Image) -> np.ndarray:

@@ -1,13 +1,12 @@
 """Rows that are quoted from other papers, read from a CSV file as spreadsheets save it."""
 
-import csv
-import io
 import re
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fusionmetrics import catalogue
+from fusionmetrics._support.csv_files import Records, by_column, check_filled, read_table
 from fusionmetrics._support.names import fold, listed
 from fusionmetrics.benchmark.ranking import ReportedRow
 from fusionmetrics.benchmark.storage.run_folder import Run
@@ -19,9 +18,6 @@ _DATASET, _METHOD, _SOURCE = "dataset", "method", "source"
 _NUMBER = re.compile(r"(?P<mean>[+-]?(\d+[.,]?|\d*[.,](?P<decimals>\d+))(e(?P<power>[+-]?\d+))?)")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
 _NOT_GIVEN = {"", "na", "nan", "null", "none"}  # folded, so dashes and n/a too
-
-#: The cells of each row by column, under the number of its line.
-_Records = dict[int, dict[str, str]]
 
 
 def read_reported(
@@ -63,9 +59,15 @@ def read_reported(
     }
 
 
-def _records(file: Path, runs: Sequence[Run]) -> _Records:
+def _records(file: Path, runs: Sequence[Run]) -> Records:
     """The columns are dataset, method, source, and the keys of metrics."""
-    heading, rows = _table(file)
+    heading, lines = read_table(file, (_DATASET, _METHOD))
+    # Titles and notes hold one cell, and are left out.
+    rows = {
+        line: [" ".join(cell.split()) for cell in cells]
+        for line, cells in lines.items()
+        if sum(map(bool, cells)) > 1
+    }
     used = {place for cells in rows.values() for place, cell in enumerate(cells) if cell}
     places: dict[str, int] = {}
     for place in sorted(used | {place for place, head in enumerate(heading) if head}):
@@ -80,38 +82,10 @@ def _records(file: Path, runs: Sequence[Run]) -> _Records:
                 f"The columns {heading[places[column]]!r} and {heading[place]!r} of {file} both "
                 f"stand for {column}. Delete one."
             )
-    records = {
-        line: {column: cells[place] for column, place in places.items() if place < len(cells)}
-        for line, cells in rows.items()
-    }
+    records = by_column(rows, places)
     for column in (_DATASET, _METHOD):
-        if blank := [line for line, cells in records.items() if not cells.get(column)]:
-            raise InputError(
-                f"{file} has nothing in the column {column} on line {listed(blank)}. Fill it in "
-                "on every row; merged cells are saved on their first row only."
-            )
+        check_filled(file, records, column)
     return records
-
-
-def _table(file: Path) -> tuple[list[str], dict[int, list[str]]]:
-    """The heading, and the rows below it by line. Titles and notes hold one cell, and are left."""
-    try:
-        text = file.read_text(encoding="utf-8-sig")
-        for delimiter in ",;\t|":
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            lines = [(reader.line_num, [" ".join(it.split()) for it in cells]) for cells in reader]
-            rows = {line: cells for line, cells in lines if sum(map(bool, cells)) > 1}
-            for start, heading in rows.items():
-                if {_DATASET, _METHOD} <= set(map(fold, heading)):
-                    return heading, {n: it for n, it in rows.items() if n > start and it != heading}
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"Cannot read {file} ({error}). Save it as 'CSV UTF-8'.") from None
-    except OSError as error:
-        raise InputError(f"Cannot read the reported rows in {file}: {error.strerror}.") from None
-    raise InputError(
-        f"{file} has no heading with the columns dataset and method. Add a first line that names "
-        "each column, such as: dataset,method,EN,Qabf"
-    )
 
 
 def _column_named(head: str, file: Path, runs: Sequence[Run]) -> str:
@@ -148,7 +122,7 @@ def _check_datasets(file: Path, others: list[str], found: Mapping[str, Mapping])
         warnings.warn(unused, InputWarning, stacklevel=3)
 
 
-def _check_decimal_marks(file: Path, records: _Records) -> None:
+def _check_decimal_marks(file: Path, records: Records) -> None:
     """Refuse a value such as 1,234 among decimal points, where the comma may mark thousands."""
     numbers = [
         (line, text)

@@ -21,8 +21,6 @@ from fusionmetrics.reports.repeats import rows_of_repeats, with_repeats_joined
 from fusionmetrics.reports.reported import read_reported
 from fusionmetrics.reports.same_model import check_one_model_per_name
 
-__all__ = ["Runs", "as_list", "compare", "compare_datasets", "find_method", "find_metric"]
-
 _OneRun: TypeAlias = "Run | Ranking | str | os.PathLike[str]"
 #: A run, its folder, a folder of runs or what `compare` returns, or several of them.
 Runs: TypeAlias = "_OneRun | Iterable[_OneRun]"

@@ -1,11 +1,10 @@
 """CSV manifests, as spreadsheets save them."""
 
-import csv
-import io
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 from itertools import count, takewhile
 from pathlib import Path
 
+from fusionmetrics._support.csv_files import Records, by_column, check_filled, read_table
 from fusionmetrics._support.names import fold, listed
 from fusionmetrics.benchmark.pairing.listing import usual_split
 from fusionmetrics.benchmark.pairing.names import ROLE_OF_WORD, TRUTH_WORDS, NamedFile, caseless
@@ -25,8 +24,6 @@ COLUMNS = {
     **dict.fromkeys(TRUTH_WORDS, "truth"),
     **ROLE_OF_WORD,
 }
-#: The cells of each row by column, under the number of its line.
-Records = dict[int, dict[str, str]]
 
 
 def manifest_at(path: Path) -> Path | None:
@@ -88,22 +85,15 @@ def _records(
     manifest: Path, needed: Sequence[str], filled_or_empty: Sequence[str]
 ) -> tuple[Records, list[str]]:
     """The rows below the heading, and a note of the columns that mean nothing to us."""
-    heading, rows = _table(manifest, needed)
+    heading, rows = read_table(manifest, needed, lambda head: COLUMNS.get(fold(head)))
     places = _column_places(manifest, heading)
-    records = {
-        line: {name: cells[place] for name, place in places.items() if place < len(cells)}
-        for line, cells in rows
-    }
+    records = by_column(rows, places)
     if not records:
         raise InputError(f"{manifest} has no rows below its heading. Add one for each pair.")
     for column in (*needed, *filled_or_empty):
-        blank = [line for line, cells in records.items() if not cells.get(column)]
-        if blank and (column in needed or len(blank) < len(records)):
-            raise InputError(
-                f"{manifest} has nothing in the column {column} on line {listed(blank)}. Fill it "
-                "in on every row; merged cells are saved on their first row only."
-            )
-    filled = {place for _, cells in rows for place, cell in enumerate(cells) if cell}
+        if column in needed or any(cells.get(column) for cells in records.values()):
+            check_filled(manifest, records, column)
+    filled = {place for cells in rows.values() for place, cell in enumerate(cells) if cell}
     titles = dict(enumerate(heading))
     unknown = [titles.get(n) or f"column {n + 1}" for n in sorted(filled - set(places.values()))]
     note = (
@@ -111,33 +101,6 @@ def _records(
         f"The columns are called {listed(dict.fromkeys(('pair', *needed, *filled_or_empty)))}."
     )
     return records, [note] if unknown else []
-
-
-def _table(manifest: Path, needed: Sequence[str]) -> tuple[list[str], list[tuple[int, list[str]]]]:
-    """The heading, and the rows below it with their line numbers."""
-    try:
-        text = manifest.read_text(encoding="utf-8-sig")
-        tables = [list(_lines(text, delimiter)) for delimiter in ",;\t|"]
-    except (UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"Cannot read {manifest} ({error}). Save it as 'CSV UTF-8'.") from None
-    for lines in tables:
-        for position, (_, heading) in enumerate(lines):
-            if set(needed) <= {COLUMNS.get(fold(cell)) for cell in heading}:
-                return heading, [row for row in lines[position:] if row[1] != heading]
-    raise InputError(
-        f"{manifest} has no heading with the columns {' and '.join(needed)}. "
-        f"Add a first line that names each column, such as: {','.join(needed)}"
-    )
-
-
-def _lines(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        cells = [cell.strip() for cell in cells]
-        filled = list(filter(None, cells))
-        is_comment = len(filled) == 1 and filled[0].startswith("#")
-        if filled and not is_comment:
-            yield reader.line_num, cells
 
 
 def _source_roles(columns: Container[str]) -> list[str]:

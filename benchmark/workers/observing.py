@@ -69,7 +69,7 @@ def hardware() -> str:
 def _processor() -> str:
     # On Linux, `platform` knows only the architecture.
     with suppress(OSError):
-        if named := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
+        if named := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text("utf-8")):
             return named[1].strip()
     return platform.processor() or platform.machine()
 

@@ -100,7 +100,7 @@ class FileFunction:
                 yield function
             except InputError:
                 raise
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise InputError(f"{self.name} raised {describe_error(error)}.") from error
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:

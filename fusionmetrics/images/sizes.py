@@ -17,7 +17,7 @@ class Sized(Protocol):
     def size(self) -> Size: ...
 
 
-def size_text(size: Size) -> str:
+def size_text(size: Sequence[int]) -> str:
     """Width × height, as image viewers show it."""
     return f"{size[1]}×{size[0]}"
 

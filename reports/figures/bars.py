@@ -10,7 +10,8 @@ from fusionmetrics.benchmark.leaderboard import number_text
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, INK, LINE, new_canvas
 from fusionmetrics.reports.figures.curves import left_out
 from fusionmetrics.reports.figures.lettering import fitted, text_width
-from fusionmetrics.reports.selection import Runs, compare, find_metric
+from fusionmetrics.reports.naming import find_metric
+from fusionmetrics.reports.selection import Runs, compare
 from fusionmetrics.reports.statistics.bootstrap import interval_note, intervals
 
 _HALF_BAR = 0.37

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, INK, LINE, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted, text_width
-from fusionmetrics.reports.selection import Runs, compare, find_metric
+from fusionmetrics.reports.naming import find_metric
+from fusionmetrics.reports.selection import Runs, compare
 from fusionmetrics.reports.statistics.friedman import RankTest, rank_test
 from fusionmetrics.reports.statistics.groups import ALPHA
 from fusionmetrics.reports.tables.significance import ALL_METRICS, p_text

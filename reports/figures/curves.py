@@ -15,7 +15,8 @@ from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, PAGE_WIDTH, Canvas, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted
-from fusionmetrics.reports.selection import Runs, compare, find_metric
+from fusionmetrics.reports.naming import find_metric
+from fusionmetrics.reports.selection import Runs, compare
 
 _HEIGHT = 1.85  # of a plot by itself
 _NARROWEST = 1.4  # of a plot among others, with its labels

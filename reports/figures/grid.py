@@ -26,9 +26,9 @@ from fusionmetrics.reports.figures.insets import PLACES, Frame, Tile, tile_for
 from fusionmetrics.reports.figures.lettering import fitted
 from fusionmetrics.reports.figures.regions import Region, Regions, as_regions
 from fusionmetrics.reports.figures.thumbnails import Thumbnail, Thumbnails, thumbnails_of
-from fusionmetrics.reports.options import one_of, reading
+from fusionmetrics.reports.options import as_list, one_of, reading
 from fusionmetrics.reports.pictures import example_pairs
-from fusionmetrics.reports.selection import Runs, as_list, compare
+from fusionmetrics.reports.selection import Runs, compare
 
 MAX_PAIRS = 12
 BOX_COLOURS = ("#ff0000", "#00d000", "#2f7fff", "#ffd700")

@@ -14,7 +14,8 @@ from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.figures.canvas import COLUMN_WIDTH, EDGE, FAINT, LINE, Canvas, new_canvas
 from fusionmetrics.reports.figures.lettering import fitted, text_width
-from fusionmetrics.reports.selection import Runs, compare, find_metric
+from fusionmetrics.reports.naming import find_metric
+from fusionmetrics.reports.selection import Runs, compare
 from fusionmetrics.reports.tables.costs import device_note
 
 

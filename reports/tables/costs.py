@@ -6,6 +6,7 @@ from collections import defaultdict
 from fusionmetrics._support.names import name_list
 from fusionmetrics.benchmark.leaderboard import method_table, number_cell, rank_column
 from fusionmetrics.benchmark.ranking import Ranking
+from fusionmetrics.images.sizes import size_text
 from fusionmetrics.reports.selection import Runs, compare
 from fusionmetrics.tables import Cell, Column, Table
 
@@ -66,7 +67,7 @@ def _timed_on(ranking: Ranking) -> dict[str, list[str]]:
 
 def _macs_legend(ranking: Ranking) -> str:
     size = next(iter(ranking.run.pairs.values())).size
-    pair = f"a pair of {_size_text(size)} pixels" if size else "the first pair"
+    pair = f"a pair of {size_text(size)} pixels" if size else "the first pair"
     return f"MACs are multiply-accumulates for {pair}, by PyTorch's counter."
 
 
@@ -74,16 +75,11 @@ def _time_legend(ranking: Ranking) -> str:
     sizes = sorted(
         filter(None, (ranking.run.pairs[it].size for it in ranking.pairs)), key=math.prod
     )
-    ends = dict.fromkeys(map(_size_text, sizes[:1] + sizes[-1:]))
+    ends = dict.fromkeys(map(size_text, sizes[:1] + sizes[-1:]))
     pixels = f" of {' to '.join(ends)} pixels" if sizes else ""
     devices = list(_timed_on(ranking))
     place = f", on {devices[0]}" if len(devices) == 1 and devices != [_UNKNOWN] else ""
     return f"Time is the median for one pair{pixels}{place}."
-
-
-def _size_text(size: list[int]) -> str:
-    rows, columns = size
-    return f"{columns}×{rows}"
 
 
 def _three_figures(value: float) -> str:

@@ -24,8 +24,9 @@ from fusionmetrics.benchmark.leaderboard import (
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.declarations import is_synthetic
-from fusionmetrics.reports.options import one_of
-from fusionmetrics.reports.selection import Runs, as_list, compare, compare_datasets, find_method
+from fusionmetrics.reports.naming import find_method
+from fusionmetrics.reports.options import as_list, one_of
+from fusionmetrics.reports.selection import Runs, compare, compare_datasets
 from fusionmetrics.reports.statistics.bootstrap import interval_note, intervals
 from fusionmetrics.tables import Cell, Column, Table
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from fusionmetrics.benchmark.leaderboard import facts, method_table, number_cell, number_text
 from fusionmetrics.benchmark.ranking import Ranking
 from fusionmetrics.errors import InputError
-from fusionmetrics.reports.selection import Runs, compare, find_method
+from fusionmetrics.reports.naming import find_method
+from fusionmetrics.reports.selection import Runs, compare
 from fusionmetrics.reports.statistics.friedman import rank_test
 from fusionmetrics.reports.statistics.groups import ALPHA, group_count, too_few_groups, unit_note
 from fusionmetrics.reports.statistics.wilcoxon import paired_tests, possible_tests

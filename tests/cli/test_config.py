@@ -95,6 +95,11 @@ def test_a_function_is_not_the_built_in_method_of_its_name():
         check_one_model_per_name([run("one", revision=1), run("two", probe="")])
 
 
+def test_no_datasets_means_the_demo_for_a_report_as_for_a_run(tmp_path):
+    (tmp_path / "paper.toml").write_text("[run]\ndataset = []")
+    assert "no finished run on demo" in refusal("report", "--config", tmp_path / "paper.toml")
+
+
 def test_a_row_may_be_given_a_model_for_each_dataset(config):
     config.with_name("other.txt").write_text("0.9")
     own = '[run.methods-for]\none = "Ours=dwt"\ntwo = ["Ours=mine.py:blend[file=other.txt]"]\n'

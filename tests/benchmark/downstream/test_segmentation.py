@@ -111,6 +111,12 @@ def test_a_network_predicts_in_evaluation_mode_and_is_left_in_its_own(folder):
     assert (modes, network.training) == ({False}, True)
 
 
+def test_a_function_that_exits_does_not_pass_for_success(folder):
+    Path("leaving.py").write_text("import sys\ndef segment(image): sys.exit()\n")
+    with pytest.raises(InputError, match=r"raised SystemExit \(leaving\.py, line 2\)"):
+        segment(folder, MASKS, segmenter="leaving.py:segment")
+
+
 def test_shifted_classes_are_refused_and_a_constant_answer_is_not(folder):
     labels = random_masks(ignored=0)[0]
     truth = write_masks("truth", labels)
