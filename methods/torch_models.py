@@ -34,13 +34,13 @@ def call_with_tensors(
         torch.from_numpy(np.atleast_3d(image)).permute(2, 0, 1)[None].contiguous().to(*place)
         for image in images
     ]
-    with evaluating(function):
+    with evaluating(function, _models_of(function)):
         return function(*tensors, **keywords)
 
 
 @contextmanager
-def evaluating(function: Callable[..., Any]) -> Iterator[None]:
-    """No gradients, and the models that `function` calls are in evaluation mode meanwhile."""
+def evaluating(function: Callable[..., Any], models: Iterable[Any] = ()) -> Iterator[None]:
+    """No gradients, and evaluation mode for these `models` and the layers that `function` calls."""
     torch = sys.modules.get("torch")
     training: list[Any] = []
 
@@ -54,7 +54,7 @@ def evaluating(function: Callable[..., Any]) -> Iterator[None]:
             torch.no_grad() if torch else nullcontext(),
             nullcontext() if is_model(function) else on_each_model(evaluate),
         ):
-            for model in _models_of(function):
+            for model in models:
                 evaluate(model)
             yield
     finally:

@@ -24,9 +24,7 @@ from fusionmetrics.benchmark.downstream.job import (
 from fusionmetrics.benchmark.downstream.masks import MaskLabels, predicted_masks
 from fusionmetrics.benchmark.downstream.notes import Notes
 from fusionmetrics.benchmark.downstream.numbering import Confusion, check_two_classes
-from fusionmetrics.benchmark.downstream.pair_files import (
-    existing,
-)
+from fusionmetrics.benchmark.downstream.pair_files import existing
 from fusionmetrics.benchmark.downstream.user_models import (
     Function,
     encode_mask,

@@ -41,6 +41,7 @@ def user_model(function: Function, encode: Encode) -> Model:
     def predict(image: np.ndarray) -> bytes:
         opened = function.opened() if isinstance(function, FileFunction) else nullcontext(function)
         with opened as call:
+            # Only layers that run: on a wrapper such as YOLO's, `eval()` may start a training.
             with evaluating(call):
                 answer = call(image)
             for module in users_modules().values():

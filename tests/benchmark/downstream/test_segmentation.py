@@ -111,6 +111,19 @@ def test_a_network_predicts_in_evaluation_mode_and_is_left_in_its_own(folder):
     assert (modes, network.training) == ({False}, True)
 
 
+def test_a_wrapper_whose_train_means_training_is_left_alone(folder):
+    class Wrapper(torch.nn.Module):
+        def __call__(self, image):
+            return np.zeros(SHAPE)
+
+        def train(self, mode=True):
+            pytest.fail("It has started to train.")
+
+    wrapper = Wrapper()
+    table = segment(folder, MASKS, segmenter=lambda image: wrapper(image))
+    assert table["value"].max() > 0.5
+
+
 def test_a_function_that_exits_does_not_pass_for_success(folder):
     Path("leaving.py").write_text("import sys\ndef segment(image): sys.exit()\n")
     with pytest.raises(InputError, match=r"raised SystemExit \(leaving\.py, line 2\)"):
