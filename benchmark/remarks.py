@@ -4,24 +4,33 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from fusionmetrics._support.names import name_list, pair_list
+from fusionmetrics._support.names import listed, name_list, pair_list
 from fusionmetrics.errors import InputWarning
 
 _MOST_REMARKS = 30
+#: By the label of a row.
+_Pairs = dict[str, list[str]]
 
 
 class Remarks:
     def __init__(self) -> None:
-        self._results: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self._results: dict[str, _Pairs] = defaultdict(lambda: defaultdict(list))
+        self._undefined: dict[tuple[str, str], _Pairs] = defaultdict(lambda: defaultdict(list))
 
     def add(self, text: str, label: str, pair: str) -> None:
         self._results[text][label].append(pair)
 
     def add_undefined(self, metric: str, reason: str, label: str, pair: str) -> None:
-        self.add(f"{metric} is undefined (NaN): {reason.rstrip('.')}.", label, pair)
+        self._undefined[metric, reason.rstrip(".")][label].append(pair)
 
     def sentences(self) -> list[str]:
         said = [f"For {_where(results)}: {text}" for text, results in self._results.items()]
+        alike = defaultdict(list)
+        for (metric, reason), results in self._undefined.items():
+            alike[_where(results), reason].append(metric)
+        for (where, reason), metrics in alike.items():
+            subject = f"{metrics[0]} is" if len(metrics) == 1 else f"Each of {listed(metrics)} is"
+            said.append(f"For {where}: {subject} undefined (NaN): {reason}.")
         if (more := len(said) - _MOST_REMARKS) > 1:
             return [*said[:_MOST_REMARKS], f"There are {more} more remarks on single results."]
         return said

@@ -109,9 +109,12 @@ class Choice:
     def digest(self) -> str:
         """A hash of what is declared to decide the results: revision, options and weights."""
         method = self.method
+        declared = [*self.options.items(), ("", self.weights)]
+        if method.second_file and self.weights:
+            declared.append(("", method.second_file(self.weights)))
         settings = [
             (name, file_hash(value) if isinstance(value, Path) and value.is_file() else str(value))
-            for name, value in (*self.options.items(), ("", self.weights))
+            for name, value in declared
         ]
         contract = method.scale, method.colour, method.tensors, method.pad
         return digest(method.id, method.revision, contract, settings)

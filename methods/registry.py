@@ -48,6 +48,7 @@ class Method:
         licence: Of the authors' code and weights.
         weights: The default of its `weights` option.
         weights_for: Chooses that default from the options, if they have a say in it.
+        second_file: Of a network in two files: finds the other from the path of `weights`.
         parameters: How many numbers it has learned.
         note: What a reader of its scores should know.
         options: Its keywords by name, read from the function.
@@ -76,6 +77,7 @@ class Method:
     licence: str = ""
     weights: WeightFile | Path | None = None
     weights_for: Callable[[dict[str, Any]], WeightFile | Path] | None = None
+    second_file: Callable[[Path], Path] | None = None
     parameters: int | None = None
     note: str = ""
     builtin: bool = False

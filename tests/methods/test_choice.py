@@ -249,3 +249,12 @@ def test_listing_loads_nothing_heavy():
         "print(*{'numba', 'torch', 'scipy', 'pandas', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script]).strip() == b""
+
+
+def test_both_files_of_a_network_decide_its_results(tmp_path):
+    (tmp_path / "Encoder.pkl").write_text("weights")
+    digests = set()
+    for content in ("old", "new"):
+        (tmp_path / "Decoder.pkl").write_text(content)
+        digests.add(resolve("didfuse", weights=tmp_path / "Encoder.pkl").digest())
+    assert len(digests) == 2

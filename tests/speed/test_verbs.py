@@ -109,6 +109,17 @@ def test_run_verb(on_grid, running, fresh):
     on_grid(into_a_new_folder, imports, IMPORTS)
 
 
+@pytest.mark.parametrize(("controls", "budget"), [("--no-controls", 1.4), ("--controls", 3)])
+def test_run_on_results_against_score(compare, tmp_path, fresh, controls, budget):
+    roles = "data/ir", "data/vi", "fused"
+    photographs(tmp_path, 120, VGA, "colour", roles)
+    a, b, fused = (tmp_path / role for role in roles)
+    both_cores = partial(verb, FUSIONMETRICS_THREADS="2")
+    scoring = partial(both_cores, "score", a, b, fused, "--profile", "cddfuse")
+    options = "--dataset", a.parent, "--results", fused, "--profile", "cddfuse", controls, "--out"
+    compare(lambda: both_cores("run", *options, fresh()), scoring, "score", budget)
+
+
 @grid(quick=at_home)
 def test_report_verb(on_grid, running, fresh):
     def reporting(kind, shape):

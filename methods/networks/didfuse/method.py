@@ -22,6 +22,10 @@ def _file(half: str, sha256: str, *companions: WeightFile) -> WeightFile:
     )
 
 
+def decoder_beside(encoder: Path) -> Path:
+    return encoder.with_name(encoder.name.replace("Encoder", "Decoder"))
+
+
 @declare(
     "didfuse",
     label="DIDFuse",
@@ -44,6 +48,7 @@ def _file(half: str, sha256: str, *companions: WeightFile) -> WeightFile:
         "4d84a4e64e58469d3d4591f83c6683ead3e422498519db99bb617cb29d268471",
         _file("Decoder", "c6974e2a7c66ab579a77bacb086023237a229e769d459783bad8ff43e52e9986"),
     ),
+    second_file=decoder_beside,
 )
 def didfuse(a: np.ndarray, b: np.ndarray, *, weights: Path) -> np.ndarray:
     """An autoencoder that splits each source into background and detail, and decodes their sums.

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.networks import tiling
 from fusionmetrics.methods.networks.checkpoints import Checkpoint, read_pytorch
+from fusionmetrics.methods.networks.didfuse.method import decoder_beside
 from fusionmetrics.methods.networks.layers import side_by_side
 
 REACH = 6
@@ -52,7 +53,7 @@ class DIDFuse(nn.Module):
 
 
 def build(weights: Path) -> DIDFuse:
-    decoder = weights.with_name(weights.name.replace("Encoder", "Decoder"))
+    decoder = decoder_beside(weights)
     if not decoder.is_file():
         raise InputError(f"DIDFuse needs the decoder's weights too. Save them as {decoder}.")
     return DIDFuse(*(read_pytorch("DIDFuse", half, entry="weight") for half in (weights, decoder)))
