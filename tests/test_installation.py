@@ -35,7 +35,7 @@ def git_url(_):
 
 def link_dependencies(folder):
     """Only what a plain `pip install` would bring, so that no use of a test library goes unseen."""
-    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pending, found = list(map(Requirement, project["dependencies"])), {}
     for wanted in pending:
         if wanted.name not in found and (

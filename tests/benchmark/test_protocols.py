@@ -54,7 +54,7 @@ def test_rows_of_the_grpafusion_paper(name, tmp_path):
 @pytest.mark.parametrize("name", ["grpafusion", "lsist-cnn"])
 def test_the_declared_values_are_the_printed_ones(name):
     protocol = PROTOCOLS[name]
-    paper = (SHARED / "papers" / f"{protocol.name}.txt").read_text()
+    paper = (SHARED / "papers" / f"{protocol.name}.txt").read_text(encoding="utf-8")
     for table in protocol.tables:
         body = re.search(
             rf"^Table {table.number}\. .*?\n\n.*?\n(.*?)(\n\n|\n?\Z)", paper, re.M | re.S

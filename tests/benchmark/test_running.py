@@ -56,7 +56,7 @@ def test_the_folder_holds_the_scores_of_its_stored_images(data, out):
     a, b = (np.array(Image.open(file)) for file in sources(data, 2))
     assert np.array_equal(Image.open(finished.image_path("max", "2")), np.maximum(a, b))
     assert np.array_equal(load_run(out).source("2", "b").pixels, b)
-    assert finished.signature in (out / "leaderboard.md").read_text()
+    assert finished.signature in (out / "leaderboard.md").read_text(encoding="utf-8")
     assert json.loads((out / "run.json").read_text())["format_version"] == 2
     assert len(finished.times) == 6 * 3
     assert finished.methods["dwt"].device == "cpu"
@@ -228,7 +228,7 @@ def test_a_folder_of_results_scores_as_its_files_do(data, out, tmp_path):
     )
     assert values(finished, "a=b/c", "2") == dict(expected)
     assert finished.failures == [("a=b/c", "3", "its result file is missing")]
-    report = (out / "leaderboard.md").read_text()
+    report = (out / "leaderboard.md").read_text(encoding="utf-8")
     assert "9.jpg" in report
     assert "JPEG results (a=b/c) are ranked beside lossless ones (dwt)" in report
 
@@ -281,7 +281,7 @@ def test_odd_results_are_said_plainly_in_the_report(data, out):
 
     assert {failure.method for failure in finished.failures} == {"wide", "hole"}
     assert np.isnan(values(finished, "flat", "1")["crr"])
-    report = (out / "leaderboard.md").read_text()
+    report = (out / "leaderboard.md").read_text(encoding="utf-8")
     for said in ("result is constant", "is undefined (NaN):", "clipped", "out of scale", "NaN or"):
         assert said in report
     assert any("6 of 12 results failed" in str(warning.message) for warning in warned)
@@ -290,7 +290,7 @@ def test_odd_results_are_said_plainly_in_the_report(data, out):
 def test_the_same_folder_for_both_sources_is_said_in_the_report(data, out):
     (data / "manifest.csv").write_text("pair,a,b\n1,ir/1.png,ir/1.png\n")
     run(data, ["average"], out)
-    assert "The sources are the same" in (out / "leaderboard.md").read_text()
+    assert "The sources are the same" in (out / "leaderboard.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -313,7 +313,7 @@ def test_a_method_trained_on_these_pairs_is_flagged(data, out, trained_on, split
     learned = replace(choice, method=replace(choice.method, trained_on=(trained_on,)))
     finished = run(data, [learned], out, split=split)
     assert finished.methods["lambda"].trained_on_these_pairs is flagged
-    assert ("been trained on" in (out / "leaderboard.md").read_text()) is flagged
+    assert ("been trained on" in (out / "leaderboard.md").read_text(encoding="utf-8")) is flagged
 
 
 def test_a_truncated_source_is_named_once_the_other_pairs_are_done(data, out):

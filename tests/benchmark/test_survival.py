@@ -11,8 +11,7 @@ import psutil
 import pytest
 from running import calls, make_pairs, picture, run, save, start, wait_until
 
-if sys.platform == "win32":
-    pytest.skip("sends POSIX signals", allow_module_level=True)
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
 
 # It stalls on pair 3, without releasing the GIL, for as long as the file `stall` is there at first.
 STALLING = """
@@ -44,8 +43,8 @@ def has_ended(pid):
         (lambda: 1 / 0, "ZeroDivisionError: division by zero (in <lambda>, line "),
         (lambda: sys.exit(0), "SystemExit: 0"),
         (lambda: os._exit(0), "died with exit status 0"),
-        (lambda: ctypes.string_at(0), "crashed with SIGSEGV"),
-        (lambda: os.kill(os.getpid(), signal.SIGKILL), "was killed"),
+        pytest.param(lambda: ctypes.string_at(0), "crashed with SIGSEGV", marks=posix_only),
+        pytest.param(lambda: os.kill(os.getpid(), signal.SIGKILL), "was killed", marks=posix_only),
     ],
 )
 def test_a_method_that_fails_costs_only_its_own_cell(tmp_path, mishap, reason):
@@ -59,14 +58,17 @@ def test_a_method_that_fails_costs_only_its_own_cell(tmp_path, mishap, reason):
     assert (method, pair) == ("fragile", "2")
     assert reason in said
     assert len(finished.scores) == (3 * 3 - 1) * 2
-    assert "fragile failed on pair 2" in (tmp_path / "out" / "leaderboard.md").read_text()
+    assert "fragile failed on pair 2" in (tmp_path / "out" / "leaderboard.md").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_a_hung_method_is_ended_with_the_programs_that_it_started(tmp_path):
     pid_file = tmp_path / "pid"
 
     def hangs(a, b):
-        pid_file.write_text(str(subprocess.Popen(["sleep", "600"]).pid))
+        program = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+        pid_file.write_text(str(program.pid))
         time.sleep(600)
 
     finished = run(make_pairs(tmp_path / "data", 1), [hangs], tmp_path / "out", timeout=3)
@@ -74,6 +76,7 @@ def test_a_hung_method_is_ended_with_the_programs_that_it_started(tmp_path):
     wait_until(lambda: has_ended(int(pid_file.read_text())))
 
 
+@posix_only
 def test_a_worker_killed_from_outside_costs_nothing(tmp_path):
     once = tmp_path / "once"
 
@@ -100,8 +103,10 @@ def test_a_source_that_changes_in_mid_run_is_not_scored_as_the_old_one(tmp_path)
         run(data, [meddler], tmp_path / "out")
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
-def test_an_interrupted_run_leaves_no_worker_and_goes_on_where_it_was(tmp_path, blow):
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_run_leaves_no_worker_and_goes_on_where_it_was(tmp_path, name):
+    blow = signal.Signals[name]
     data, out = make_pairs(tmp_path / "data", 4), tmp_path / "out"
     (tmp_path / "mine.py").write_text(STALLING)
     (tmp_path / "stall").touch()
@@ -130,6 +135,7 @@ def test_an_interrupted_run_leaves_no_worker_and_goes_on_where_it_was(tmp_path, 
     assert not (out / "earlier").exists()
 
 
+@posix_only
 def test_a_full_disk_gets_one_message_and_the_run_can_be_finished(tmp_path):
     import resource
 

@@ -211,11 +211,17 @@ def standard_scores(_=None):
     return dict(fm.score(A, B, fused=F))
 
 
-def test_concurrent_callers_and_forked_children_agree(monkeypatch):
+def test_concurrent_callers_agree(monkeypatch):
     monkeypatch.setenv("FUSIONMETRICS_THREADS", "2")
     expected = standard_scores()
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(standard_scores, range(8))) == [expected] * 8
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+def test_a_forked_child_agrees(monkeypatch):
+    monkeypatch.setenv("FUSIONMETRICS_THREADS", "2")
+    expected = standard_scores()
     context = multiprocessing.get_context("fork")
     results = context.Queue()
     child = context.Process(target=lambda: results.put(standard_scores()), daemon=True)

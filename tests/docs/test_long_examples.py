@@ -108,7 +108,7 @@ def test_the_named_tests_and_scripts_exist():
 
 @each_use_of("pip")
 def test_the_extras_exist(arguments):
-    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text())["project"]
+    project = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     assert arguments[-1] in {".", *(f".[{extra}]" for extra in project["optional-dependencies"])}
 
 
