@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, chdir, nullcontext
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from types import NoneType
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
@@ -73,8 +73,8 @@ def configured_runs(file: Path) -> list[Path]:
     folders = [out] if len(places) == 1 and "out" in options else sorted(out.glob("*/"))
     records = {folder: read_record(folder) for folder in folders}
     ran = {it["options"].get("dataset"): folder for folder, it in records.items() if it}
-    # A project that was moved keeps the names of its datasets' folders.
-    by_name = {Path(place).name: folder for place, folder in ran.items() if place}
+    # A project that was moved, even from Windows, keeps the names of its datasets' folders.
+    by_name = {PureWindowsPath(place).name: folder for place, folder in ran.items() if place}
     found = {place: ran.get(place) or by_name.get(Path(place).name) for place in places}
     if absent := [places[place] for place, folder in found.items() if folder is None]:
         raise InputError(

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from command_line import call, refusal
 from made_runs import made_run
@@ -93,6 +95,16 @@ def test_a_function_is_not_the_built_in_method_of_its_name():
 
     with pytest.raises(InputError, match="dwt is not the same model"):
         check_one_model_per_name([run("one", revision=1), run("two", probe="")])
+
+
+def test_the_runs_of_a_project_from_windows_are_found(config):
+    config.write_text('[run]\ndataset = "two"\nmethods = "max"\nmetrics = "en"\ncontrols = false')
+    assert call("run", "--config", config).status == 0
+    file = config.absolute().parent / "runs/two/run.json"
+    record = json.loads(file.read_bytes())
+    record["options"]["dataset"] = r"D:\project\two"
+    file.write_text(json.dumps(record))
+    assert configured_runs(config) == [file.parent]
 
 
 def test_no_datasets_means_the_demo_for_a_report_as_for_a_run(tmp_path):
