@@ -72,7 +72,7 @@ def train(
     out = out or Path(f"{method}.safetensors")
     record = train_network(settings, data, out, device=device, force=force, on_step=_narrator())
     print(f"{_in_words(record['curve'][-1], record['steps'])}\nWrote {out}")
-    print(f"Use it as the method '{settings.method}[weights={out}]'.", file=sys.stderr)
+    print(f'Use it as the method "{settings.method}[weights={out}]".', file=sys.stderr)
 
 
 def _narrator() -> Callable[[dict[str, Any]], None]:
