@@ -187,7 +187,7 @@ def test_a_built_in_name_wins_over_a_folder_and_says_so(tmp_path, monkeypatch):
         ([""], "Unknown dataset"),
         (["demo", "train"], "no split 'train'"),
         (["demo", None, 0], "limit"),
-        (["no/such/folder"], "no/such/folder"),
+        (["no/such/folder"], r"no[/\\]such[/\\]folder"),
     ],
 )
 def test_mistakes_are_named(arguments, message):

@@ -9,6 +9,11 @@ from fusionmetrics.errors import InputError
 CLEAN = "pair,group,split,a,b\n01,p,test,x/one.png,y/eins.png\n02,p,test,x/two.png,y/zwei ä.png\n"
 
 
+def on_disk(path):
+    """The file's own name. Windows and macOS also open it by other spellings."""
+    return next(file.name for file in path.parent.iterdir() if file.samefile(path))
+
+
 @pytest.fixture
 def read(tmp_path):
     save_all(tmp_path, ["x/one.png", "x/two.png", "y/eins.png", "y/zwei ä.png"])
@@ -16,7 +21,7 @@ def read(tmp_path):
     def read_manifest(content, name="manifest.csv"):
         (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
         pairs = read_dataset(tmp_path, ReadOptions()).pairs
-        return [(p.id, p.group, p.split, p.a.path.name, p.b.path.name) for p in pairs]
+        return [(p.id, p.group, p.split, on_disk(p.a.path), on_disk(p.b.path)) for p in pairs]
 
     return read_manifest
 

@@ -17,7 +17,7 @@ PLAIN = ReadOptions()
 
 def paired(dataset, root):
     return [
-        (pair.id, str(pair.a.path.relative_to(root)), str(pair.b.path.relative_to(root)))
+        (pair.id, *(source.path.relative_to(root).as_posix() for source in (pair.a, pair.b)))
         for pair in dataset.pairs
     ]
 
