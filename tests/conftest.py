@@ -1,7 +1,12 @@
 import os
+import sys
+from pathlib import Path
 
 from hypothesis import settings
-from shared_files import SHARED
+from shared_files import REPOSITORY, SHARED
+
+# `python -m pytest` adds the checkout, whose `methods/` would then hide that of a user's project.
+sys.path[:] = [folder for folder in sys.path if Path(folder).resolve() != REPOSITORY]
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
