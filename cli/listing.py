@@ -11,6 +11,7 @@ from fusionmetrics.errors import InputError
 
 if TYPE_CHECKING:
     from fusionmetrics.methods import Method
+    from fusionmetrics.methods.tasks import FusionTask
     from fusionmetrics.tables import Table
 
 
@@ -69,8 +70,11 @@ def _methods(task: str | None = None) -> "Table":
     from fusionmetrics.methods.tasks import task_named
     from fusionmetrics.tables import Table
 
-    known = [m for m in methods().values() if not task or m.suits(task_named(task))]
-    rows = [(m.id, m.label, str(m.year or ""), _tasks(m), _state(m), _options(m)) for m in known]
+    asked = task_named(task) if task else None
+    known = [m for m in methods().values() if not asked or m.suits(asked)]
+    rows = [
+        (m.id, m.label, str(m.year or ""), _tasks(m), _state(m), _options(m, asked)) for m in known
+    ]
     notes = [
         "Give options as id[name=value,...].",
         f"Every method takes pad=N and output={'|'.join(get_args(Output))}.",
@@ -87,8 +91,10 @@ def _state(method: "Method") -> str:
     return "control" if method.control else "no weights yet" if method.missing_weights else "ready"
 
 
-def _options(method: "Method") -> str:
+def _options(method: "Method", task: "FusionTask | None") -> str:
     defaults = {name: option.default for name, option in method.options.items()}
+    if task:
+        defaults |= method.options_by_task.get(task, {})
     return " ".join(
         name if default is None else f"{name}={default}"
         for name, default in defaults.items()
@@ -106,4 +112,4 @@ def _datasets() -> "Table":
         for d in known
     ]
     notes = [f"{d.name}: {d.credit}." + f" Get it from {d.home}." * bool(d.home) for d in known]
-    return Table(["Name", "Title", "TaskName", "Sources", "Images", "Pairs"], rows, notes)
+    return Table(["Name", "Title", "Task", "Sources", "Images", "Pairs"], rows, notes)

@@ -46,3 +46,13 @@ def test_metrics_say_what_they_compare_with_and_what_they_are_for_a_stack():
     assert "the sources,our own extension" in rows["qabf"]
     assert "the sources,no form" in rows["nabf"]
     assert "nothing,unchanged" in rows["en"]
+
+
+def test_datasets_are_listed_with_their_task():
+    rows = csv.DictReader(call("list", "datasets", "--format", "csv").out.splitlines())
+    assert {row["Title"]: row["Task"] for row in rows}["MSRS"] == "infrared-visible"
+
+
+def test_the_methods_of_a_task_are_listed_with_the_defaults_that_a_run_gives_them():
+    lines = call("list", "methods", "--task", "medical", "--format", "csv").out.splitlines()
+    assert "model=medical" in next(line for line in lines if line.startswith("sdnet,"))
