@@ -54,21 +54,33 @@ def read_config(file: Path) -> dict[str, dict[str, Any]]:
     return {verb: _read_section(file, verb, written.get(verb, {})) for verb in SECTIONS}
 
 
+def is_from_config(context: typer.Context, name: str) -> bool:
+    source = context.get_parameter_source(name)
+    return source is not None and source.name == "DEFAULT_MAP"
+
+
 def where_written(context: typer.Context, name: str) -> AbstractContextManager[object]:
     """While this lasts, paths start from the config's folder, if the option came from there."""
-    source = context.get_parameter_source(name)
-    from_config = source is not None and source.name == "DEFAULT_MAP"
-    return chdir(Path(context.params["config"]).absolute().parent) if from_config else nullcontext()
+    if is_from_config(context, name):
+        return chdir(Path(context.params["config"]).absolute().parent)
+    return nullcontext()
+
+
+def configured_places(file: Path) -> dict[str, str]:
+    """Where each of the config's datasets is, with the way in which the config writes it."""
+    from fusionmetrics.benchmark.inputs import place_of
+
+    datasets = read_config(file)["run"].get("dataset") or ["demo"]
+    with chdir(file.absolute().parent):
+        return {place_of(dataset): dataset for dataset in datasets}
 
 
 def configured_runs(file: Path) -> list[Path]:
     """The folder that `run --config` has written for each of the config's datasets."""
-    from fusionmetrics.benchmark.inputs import place_of
     from fusionmetrics.benchmark.storage.run_folder import read_record
 
     options, top = read_config(file)["run"], file.absolute().parent
-    with chdir(top):
-        places = {place_of(dataset): dataset for dataset in options.get("dataset") or ["demo"]}
+    places = configured_places(file)
     out = Path(options.get("out", top / "runs"))
     folders = [out] if len(places) == 1 and "out" in options else sorted(out.glob("*/"))
     records = {folder: read_record(folder) for folder in folders}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fusionmetrics.cli.config import Config, where_written
+from fusionmetrics.cli.config import Config, configured_places, is_from_config, where_written
 from fusionmetrics.cli.options import (
     DataRangeText,
     Fit,
@@ -111,6 +111,9 @@ def run(
         for_all = _read_methods(methods) if methods else None
     with where_written(context, "methods_for"):
         own = _read_methods_for(methods_for or [])
+    configured = configured_places(config) if config else {}
+    # With --dataset, a config's other datasets are left as they are.
+    own = {place: it for place, it in own.items() if place in places or place not in configured}
     with where_written(context, "results"):
         folders = [(label, folder.absolute()) for label, folder in result_folders(results)]
     with where_written(context, "metrics"):
@@ -135,7 +138,8 @@ def run(
         then=reports.draw_run_figures,
         **vars(read_options(data_range, window, fit, max_pixels)),
     )
-    if len(places) > 1 or (config and not out):
+    out_holds_several = len(configured) > 1 and is_from_config(context, "out")
+    if len(places) > 1 or out_holds_several or (config and not out):
         out = out or (config.parent if config else Path()) / "runs"
         runs = benchmark.run_datasets(places, for_all, methods_for=own, out=out, **settings)
     else:

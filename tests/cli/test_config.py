@@ -112,6 +112,13 @@ def test_no_datasets_means_the_demo_for_a_report_as_for_a_run(tmp_path):
     assert "no finished run on demo" in refusal("report", "--config", tmp_path / "paper.toml")
 
 
+def test_one_dataset_of_a_config_is_run_into_its_own_folder(config):
+    config.write_text(CONFIG.replace("Ours=mine.py:blend", "max") + 'methods-for = { one = "lp" }')
+    assert call("run", "--config", config, "--dataset", "project/two").status == 0
+    assert [path.name for path in config.with_name("results").iterdir()] == ["two"]
+    assert list(load_run(config.with_name("results") / "two").methods) == ["max"]
+
+
 def test_a_row_may_be_given_a_model_for_each_dataset(config):
     config.with_name("other.txt").write_text("0.9")
     own = '[run.methods-for]\none = "Ours=dwt"\ntwo = ["Ours=mine.py:blend[file=other.txt]"]\n'
