@@ -288,8 +288,16 @@ def test_bad_arguments_are_refused(options, message, folder):
         detect(folder, **{"labels": LABELS} | options)
 
 
-@pytest.mark.parametrize("module", ["pycocotools", "huggingface_hub"])
-def test_without_the_extra_the_message_says_what_to_install(module, folder, monkeypatch):
+@pytest.mark.parametrize(
+    ("module", "package"), [("pycocotools", "pycocotools"), ("huggingface_hub", r'"\.\[tasks\]"')]
+)
+def test_without_the_extra_the_message_says_what_to_install(module, package, folder, monkeypatch):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match=rf'needs {module}.*pip install "\.\[tasks\]"'):
+    with pytest.raises(InputError, match=f"needs {module}.*pip install {package}"):
         detect(folder, LABELS)
+
+
+def test_a_file_of_weights_is_not_looked_for_on_the_hub(folder, monkeypatch):
+    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
+    with pytest.raises(InputError, match=r"file of weights, such as best\.pt.*file\.py:function"):
+        detect(folder, LABELS, detector="best.pt")
