@@ -113,12 +113,13 @@ def stack_folders(folder: Folder) -> Found:
         rows += [Row(scene.path.name, "", "", tuple(f.path for f in each)) for each in stacks]
     if not rows or all(map(numbered_files, scenes)):
         return Found()
+    truths = [Folder(folder.path / row.id).truth for row in rows]
     if not all(SCENE_NAME.fullmatch(row.id) for row in rows):
         if len(rows) < 2 or not show_a_scene_each([row.sources for row in rows]):
             return Found()
-        if len(rows) == 2 and len(rows[0].sources) == len(rows[1].sources):
+        if len(rows) == 2 and len(rows[0].sources) == len(rows[1].sources) and not all(truths):
             raise _sources_or_scenes(folder.image_folders)
-    found = joined(with_truth(Found([row]), Folder(folder.path / row.id).truth) for row in rows)
+    found = joined(with_truth(Found([row]), own) for row, own in zip(rows, truths, strict=True))
     return found.noting("Each folder is taken to be one scene, and its files the sources in order.")
 
 

@@ -94,6 +94,14 @@ def test_two_folders_that_may_be_scenes_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"two sources, or two scenes.*scene1, scene2"):
         read_dataset(tmp_path, PLAIN)
 
+    for seed, name in enumerate(("door", "house")):
+        save(tmp_path / f"{name}/GT.png", exposed(seed, 1))
+    pairs = read_dataset(tmp_path, PLAIN).pairs
+    assert [(pair.id, len(pair.sources), pair.truth.path.parent.name) for pair in pairs] == [
+        ("door", 3, "door"),
+        ("house", 3, "house"),
+    ]
+
 
 @pytest.mark.parametrize("video", [False, True])
 def test_results_beside_two_sources_are_neither_a_source_nor_a_scene(video, tmp_path):
