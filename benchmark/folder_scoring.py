@@ -14,6 +14,7 @@ from fusionmetrics.benchmark.pairing import (
     Pair,
     ReadOptions,
     Results,
+    check_result_is_last,
     check_results_belong,
     crop_alike,
     find_results,
@@ -149,6 +150,8 @@ def open_results(
 ) -> tuple[Dataset, Results]:
     """The paired sources, and the checked results of one method."""
     fused = Path(fused).expanduser()
+    if not trust_results:
+        check_result_is_last(list(map(Path, sources)), fused)
     dataset = pair_sources(sources, reading, split, truth)
     dataset, found = crop_alike(dataset, find_results(fused, dataset, reading))
     if len(found) > 1:

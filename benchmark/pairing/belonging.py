@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from statistics import median_low
 
 import numpy as np
 
 from fusionmetrics._support.threads import thread_map
-from fusionmetrics.benchmark.pairing.names import words
+from fusionmetrics.benchmark.pairing.names import RESULT_WORDS, role_of, words
 from fusionmetrics.benchmark.pairing.pairs import Dataset, ImageRef, Pair, Results
 from fusionmetrics.benchmark.pairing.settling import shared_size
 from fusionmetrics.errors import InputError
@@ -38,6 +39,22 @@ DOUBTFUL = 0.65
 MOST_SEARCHED = 200
 # Cropping and resizing may differ by a few pixels only, which a thumbnail would not show.
 FINE_SIDE = 384
+# A source may be called f1.png or out-of-focus.png.
+PLAIN_RESULT_WORDS = RESULT_WORDS - {"f", "out"}
+
+
+def check_result_is_last(sources: Sequence[Path], fused: Path) -> None:
+    """Other toolboxes take the fused image first. The pictures cannot show that, but names may."""
+    paths = [path.expanduser().absolute() for path in (*sources, fused)]
+    shared = set.intersection(*(set(path.parts) for path in paths))
+    names = ["/".join(part for part in path.parts if part not in shared) for path in paths]
+    first, *rest = (not PLAIN_RESULT_WORDS.isdisjoint(words(name)) for name in names)
+    roles = list(map(role_of, names))
+    if not roles[0] and not any(rest) and (first or roles[1:] == ["a", "b"]):
+        raise InputError(
+            f"By their names, {sources[0]} is the fused image and {fused} is a source. Give the "
+            f"sources first, and the fused image last. {GO_ON}"
+        )
 
 
 def check_results_belong(dataset: Dataset, results: Results | Iterable[Results]) -> None:

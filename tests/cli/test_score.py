@@ -179,3 +179,22 @@ def test_score_loads_nothing_heavy_that_it_does_not_need(files):
 def test_help_and_list_load_nothing_heavy(command):
     heavy = {"numba", "torch", "pandas", "scipy", "matplotlib"}
     assert not modules_loaded_by(*command.split()) & heavy
+
+
+@pytest.mark.parametrize(
+    "names", ["ours ir vis", "fused near2 x", "results/1 left/1 right/1", "net/1 ir/1 vi/1"]
+)
+def test_a_fused_image_that_is_given_first_is_refused(names, tmp_path):
+    pictures = zip(names.split(), (FUSED, A, B), strict=True)
+    files = [save(tmp_path / f"{name}.png", pixels) for name, pixels in pictures]
+    assert "the fused image last" in refusal("score", *files, *FEW)
+    assert call("score", *files, *FEW, "--trust-results").status == 0
+
+
+@pytest.mark.parametrize(
+    "names", ["out-of-focus sharp x", "fusion/l fusion/r x", "ir vis vis", "x ir fused-vis"]
+)
+def test_other_names_do_not_make_a_source_the_fused_image(names, tmp_path):
+    pictures = zip(names.split(), (A, B, FUSED), strict=True)
+    files = [save(tmp_path / f"{name}.png", pixels) for name, pixels in pictures]
+    assert call("score", *files, *FEW).status == 0
