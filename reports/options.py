@@ -33,14 +33,21 @@ def one_of(value: str, allowed: Iterable[str], option: str) -> str:
 def assignments(
     given: Assignments | None, fits: Callable[[str, str], bool] = lambda name, value: True
 ) -> dict[str, str]:
+    """The last value of each name."""
+    return dict(each_assignment(given, fits))
+
+
+def each_assignment(
+    given: Assignments | None, fits: Callable[[str, str], bool]
+) -> Iterator[tuple[str, str]]:
     """Both sides may hold "=", so a text is cut at the first one that `fits`."""
     if isinstance(given, Mapping):
-        return {name: str(value) for name, value in given.items()}
-    found = {}
+        for name, value in given.items():
+            values = value if isinstance(value, list | tuple) else [value]
+            yield from ((name, str(each)) for each in values)
+        return
     for text in as_list(given):
         cuts = [(text[:i].strip(), text[i + 1 :].strip()) for i, c in enumerate(text) if c == "="]
         if not (cuts := list(filter(all, cuts))):
             raise InputError(f"Cannot read {text!r}. Write a name, then =, then its value.")
-        name, value = next((cut for cut in cuts if fits(*cut)), cuts[0])
-        found[name] = value
-    return found
+        yield next((cut for cut in cuts if fits(*cut)), cuts[0])

@@ -12,7 +12,7 @@ from fusionmetrics.benchmark.ranking import pivoted
 from fusionmetrics.benchmark.storage.run_folder import MethodInfo, Run
 from fusionmetrics.errors import InputError
 from fusionmetrics.reports.merging.rows import MovedRow, moved_row, stored_at
-from fusionmetrics.reports.options import Assignments, assignments
+from fusionmetrics.reports.options import Assignments, as_list, each_assignment
 
 _FLAGS = ("stretched", "lossy", "trained_on_these_pairs")
 
@@ -25,17 +25,23 @@ class RepeatedRow(MovedRow):
 
 
 def rows_of_repeats(given: Assignments | None, runs: Sequence[Run]) -> dict[str, list[str]]:
-    """For each new row, the labels that its pattern matches."""
+    """For each new row, the labels that its patterns match."""
     labels = list(dict.fromkeys(name for run in runs for name in run.methods))
-    patterns = assignments(given, lambda _, pattern: any(_matches(it, pattern) for it in labels))
-    found = {name: [it for it in labels if _matches(it, patterns[name])] for name in patterns}
+    hint = f"A * stands for any text. The rows are: {listed(labels)}."
+
+    def matching(pattern: str) -> list[str]:
+        return [label for label in labels if _matches(label, pattern)]
+
+    found: dict[str, list[str]] = {}
+    for name, pattern in each_assignment(given, lambda _, pattern: bool(matching(pattern))):
+        if not matching(pattern):
+            raise InputError(f"For {name!r}, {pattern!r} matches none of the rows. {hint}")
+        found[name] = as_list([*found.get(name, []), *matching(pattern)])
     owners: dict[str, str] = {}
     for name, matched in found.items():
         if len(matched) < 2:
             raise InputError(
-                f"The repeats of {name!r} need two rows or more, but {patterns[name]!r} matches "
-                f"{listed(matched) or 'none'}. A * stands for any text. The rows are: "
-                f"{listed(labels)}."
+                f"The repeats of {name!r} need two rows or more, not just {matched[0]}. {hint}"
             )
         for label in matched:
             if owners.setdefault(label, name) != name:

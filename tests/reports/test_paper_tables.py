@@ -161,7 +161,15 @@ def test_an_extension_to_stacks_has_a_footnote():
     assert not reports.leaderboard_table(made_run(scores)).notes
 
 
-@pytest.mark.parametrize("repeats", [{"Net": "net*"}, ["Net=net[seed=*]"]])
+@pytest.mark.parametrize(
+    "repeats",
+    [
+        {"Net": "net*"},
+        ["Net=net[seed=*]"],
+        {"Net": list(SEEDS)},
+        ["Net=*=[12]]", "Net=*=[23]]"],
+    ],
+)
 def test_repeats_are_the_mean_and_deviation_of_the_runs_means(repeats):
     chosen = reports.compare(made_run({"en": SEEDS | {"base": [1, 1]}}), repeats=repeats)
     means = list(map(mean, SEEDS.values()))
@@ -189,6 +197,8 @@ def test_a_small_deviation_gets_the_decimals_to_show():
         ({"repeats": ["Net=nothing*"]}, "option repeats.*matches none"),
         ({"repeats": {"A": "net*", "B": "*"}}, "option repeats.*both 'A' and 'B'"),
         ({"repeats": {"base": "net*"}}, "option repeats.*'base' already"),
+        ({"repeats": ["Net=typo", "Net=net*"]}, "option repeats.*'typo' matches none"),
+        ({"repeats": ["Net=base"]}, "option repeats.*two rows or more"),
         ({"repeats": ["net*"]}, "option repeats: Cannot read"),
         ({"ours": "bass"}, "option ours.*Did you mean 'base'"),
         ({"order": "best"}, "option order"),
