@@ -13,7 +13,7 @@ from fusionmetrics.citations import Citation
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods.options import Option, Output, options_of
 from fusionmetrics.methods.tasks import FusionTask, task_named
-from fusionmetrics.methods.torch_models import count_parameters, is_model
+from fusionmetrics.methods.torch_models import count_parameters, is_model, is_model_class
 from fusionmetrics.methods.weights import WeightFile
 
 ENTRY_POINT_GROUP = "fusionmetrics.methods"
@@ -248,6 +248,11 @@ def method_of(function: Callable[..., Any]) -> Method:
 
 
 def _users_method(function: Callable[..., Any], id: str, label: str, **facts: Any) -> Method:
+    if is_model_class(function):
+        raise InputError(
+            f"{id} is a class, and not a model. Write model = {id}(), load its weights, and give "
+            "that model, as in file.py:model."
+        )
     if facts.get("tensors") is None:
         facts["tensors"] = is_model(function)
     if facts.get("parameters") is None and is_model(function):

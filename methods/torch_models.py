@@ -14,6 +14,11 @@ def is_model(function: object) -> bool:
     return "torch" in sys.modules and isinstance(function, sys.modules["torch"].nn.Module)
 
 
+def is_model_class(function: object) -> bool:
+    torch = sys.modules.get("torch")
+    return bool(torch and isinstance(function, type) and issubclass(function, torch.nn.Module))
+
+
 def count_parameters(models: Iterable[Any]) -> int:
     """A tensor that several layers share counts once."""
     return sum({id(each): each.numel() for model in models for each in model.parameters()}.values())
@@ -35,7 +40,12 @@ def call_with_tensors(
         for image in images
     ]
     with evaluating(function, _models_of(function)):
-        return function(*tensors, **keywords)
+        try:
+            return function(*tensors, **keywords)
+        except RuntimeError as error:
+            if "must match" in str(error) and any(side % 32 for side in tensors[0].shape[2:]):
+                error.add_note("If the model needs sides that are multiples of N, give it pad=N")
+            raise
 
 
 @contextmanager

@@ -213,9 +213,10 @@ def describe_error(error: BaseException) -> str:
     """An exception and the last line of the user's that it passed, in place of a traceback."""
     frames = [frame for frame in extract_tb(error.__traceback__) if is_users(frame.filename)]
     text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    notes = "".join(f". {note}" for note in getattr(error, "__notes__", ()))
     if not frames:
-        return text
+        return text + notes
     file, line = frames[-1].filename, frames[-1].lineno
     # Pickled code, and that typed at a prompt, has no file.
     place = f"in {frames[-1].name}" if file.startswith("<") else Path(file).name
-    return f"{text} ({place}, line {line})"
+    return f"{text} ({place}, line {line}){notes}"

@@ -86,3 +86,24 @@ def test_a_wrong_size_suggests_padding_and_a_functions_own_pad_stays_its_own():
     with pytest.raises(InputError, match="pad cannot be 0"):
         register(np.maximum, pad=0)
     assert fuse(lambda a, b, pad=0: 0 * a + pad, A, B, pad=0.2)[0, 0] == 51
+
+
+def test_a_class_or_a_checkpoint_is_not_taken_for_a_model():
+    with pytest.raises(InputError, match=r"Mean is a class.*model = Mean\(\)"):
+        resolve(Mean)
+    with pytest.raises(InputError, match=r"best\.pth holds weights"):
+        resolve("Ours=best.pth")
+
+
+def test_a_model_that_fails_on_odd_sides_is_told_of_padding(tmp_path):
+    (tmp_path / "net.py").write_text(
+        "import torch\n"
+        "class Net(torch.nn.Module):\n"
+        "    def forward(self, a, b):\n"
+        "        return (a + b[..., ::2].repeat_interleave(2, -1)) / 2\n"
+        "model = Net()\n"
+    )
+    method, a, b = f"{tmp_path / 'net.py'}:model", A[:, :33], B[:, :33]
+    with pytest.raises(InputError, match=r"must match.*net\.py, line 4\)\. If .* pad=N\.$"):
+        fuse(method, a, b)
+    assert fuse(method, a, b, pad=2).shape == a.shape
