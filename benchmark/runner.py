@@ -49,7 +49,7 @@ def run(
     split: str | None = None,
     limit: int | None = None,
     task: str | None = None,
-    controls: bool = True,
+    controls: bool | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
     scheduler: str | None = None,
@@ -92,7 +92,8 @@ def run(
         Fuse again with your own methods without checking their stored results, and replace files
         of the run that have been edited.
     controls
-        Whether to add the yardsticks, such as the plain average, which take no rank.
+        Whether to add the yardsticks, such as the plain average, which take no rank. By default
+        they are added, unless `add` keeps the rows of an earlier run.
     jobs
         How many worker processes, of one thread each. The default is one for each core.
     timeout
@@ -139,7 +140,7 @@ def run(
     check_folder(folder)
     with ExitStack() as pools:
         given = method_rows(for_dataset(asked, pairs), timeout, pools)
-        rows = line_up(given, found, controls, kept)
+        rows = line_up(given, found, not kept if controls is None else controls, kept)
         plan = Plan(pairs, name, rows, chosen, jpeg and int(jpeg))
         _check_plan(plan, folder, kept)
         warn_of(plan.notes)

@@ -78,8 +78,11 @@ def run(
     ] = False,
     trust_results: TrustResults = False,
     controls: Annotated[
-        bool, typer.Option(help="Add unranked yardsticks, such as the plain average.")
-    ] = True,
+        bool | None,
+        typer.Option(
+            help="Add unranked yardsticks, such as the plain average. Default: only without --add."
+        ),
+    ] = None,
     jobs: Jobs = None,
     timeout: Annotated[
         float | None, typer.Option(metavar="SECONDS", help="The limit for one call of a method.")

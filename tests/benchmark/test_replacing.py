@@ -92,7 +92,7 @@ def test_a_second_command_on_a_busy_folder_is_refused(project):
 def test_add_keeps_rows_and_settings_without_their_method(project):
     together = project.fresh_scores([project.method, "max"])
     (project.folder / "mine.py").unlink()
-    added = benchmark.run(methods="max", out=project.out, add=True, controls=False, jobs=1)
+    added = benchmark.run(methods="max", out=project.out, add=True, jobs=1)
     assert scores_of(added) == together
     assert added.methods["blend"] == project.first.methods["blend"]
     assert added.times[:3].equals(project.first.times)
