@@ -107,6 +107,8 @@ def report(
     from fusionmetrics import reports
     from fusionmetrics.methods import split_specs
 
+    if files := [path for path in run_dirs or () if path.suffix == ".toml" and path.is_file()]:
+        raise InputError(f"{files[0]} is not a run folder. Write --config {files[0]}.")
     if not run_dirs:
         if config is None:
             raise InputError("Give the --out folder of a run, or the --config file that made it.")

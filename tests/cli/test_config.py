@@ -147,3 +147,7 @@ def test_a_row_may_be_given_a_model_for_each_dataset(config):
 def test_a_mistake_names_its_key(tmp_path, text, said):
     (tmp_path / "paper.toml").write_text(text)
     assert said in refusal("run", "--config", tmp_path / "paper.toml")
+
+
+def test_a_config_that_is_given_as_a_run_is_pointed_to_its_option(config):
+    assert "Write --config" in refusal("report", config)
