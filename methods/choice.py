@@ -74,6 +74,11 @@ class Choice:
 
     def prepare(self) -> Path | None:
         """Make sure of the weights before any work starts, and return their file."""
+        given = self.given.get("weights")
+        if not self.weights and isinstance(given, Path) and not given.exists():
+            raise InputError(
+                f"There is no file {given} for the weights of {self.label}. Check the path."
+            )
         return self.weights
 
     def fuse(self, *sources: "Image", own_range: bool = False) -> "ndarray":

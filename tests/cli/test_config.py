@@ -151,3 +151,10 @@ def test_a_mistake_names_its_key(tmp_path, text, said):
 
 def test_a_config_that_is_given_as_a_run_is_pointed_to_its_option(config):
     assert "Write --config" in refusal("report", config)
+
+
+def test_a_wrong_path_of_a_checkpoint_is_refused_before_any_work(config):
+    config.with_name("mine.py").write_text(METHOD.replace("file", "weights"))
+    config.write_text(CONFIG.replace("blend", "blend[weights=shore.txt]"))
+    assert "shore.txt for the weights of Ours" in refusal("run", "--config", config)
+    assert not config.with_name("results").exists()
