@@ -36,7 +36,9 @@ BUDGETS = {
     "q0": 0.2,
 }
 STACKED = [m.id for m in catalogue.metrics().values() if m.needs_sources and m.default.takes(20)]
-SETS = {"four": ("en,sf,ag,crr", 0.03), "ten": (None, 6), "all": ("all", 18.3)}
+# The budget for "all" was set for these 34. The other three have only their own.
+ALL = ",".join(name for name in catalogue.metrics() if name not in ("qp", "qm", "q0"))
+SETS = {"four": ("en,sf,ag,crr", 0.03), "ten": (None, 6), "all": (ALL, 14)}
 
 
 @cache
@@ -45,7 +47,9 @@ def scoring(metrics, kind="natural", shape=VGA):
     return partial(fm.score, a, b, fused=fused, metrics=metrics, data_range=data_range(kind))
 
 
-@pytest.mark.parametrize(("metrics", "budget"), [*BUDGETS.items(), *SETS.values()])
+@pytest.mark.parametrize(
+    ("metrics", "budget"), [*BUDGETS.items(), *SETS.values()], ids=[*BUDGETS, *SETS]
+)
 def test_budget_in_the_quicker_unit(compare, metrics, budget):
     """Once a kernel has run, scikit-image has no page faults, and the unit is half as long."""
     scoring(metrics)()
