@@ -9,14 +9,14 @@ from numpy import float32
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.elementary import ONE, exp, larger, log, smaller, tan_of_right_angles
-from fusionmetrics.numerics.moments import SUM, SUM_OF_SQUARES, own_moments, pair_products
+from fusionmetrics.numerics.moments import SUM, SUM_OF_SQUARES, joint_moments
 from fusionmetrics.numerics.similarity import WANG_WINDOW
-from fusionmetrics.numerics.tiles import STRIP
 
 SIDE = WANG_WINDOW.size
 LENGTH_OFFSET = 0.001  # keeps the length of a flat patch above 0
 LARGEST_POWER = 10
 EPSILON = 2**-52
+_STRIP = 512  # windows that go through all steps together, while they are in cache
 _AREA = SIDE**2
 _BOX = (1.0,) * SIDE
 _ROUNDING = 1e-14  # of a squared length, relative to those that it was made from
@@ -27,14 +27,13 @@ MEAN, VARIANCE, FACTORS = range(3)
 
 def desired_patches(patches: np.ndarray) -> np.ndarray:
     """For each window: the desired patch's Gaussian mean and variance, and each source's factor."""
-    plain, dots = own_moments(patches, _BOX), pair_products(patches, _BOX)
-    weighted = own_moments(patches, WANG_WINDOW.taps)
-    products = pair_products(patches, WANG_WINDOW.taps)
+    plain, dots = joint_moments(patches, _BOX)
+    weighted, products = joint_moments(patches, WANG_WINDOW.taps)
     count = len(patches)
     out = np.empty((FACTORS + count, dots.shape[1]))
-    squares, sums = np.empty((count, STRIP)), np.empty((2, STRIP))
-    lengths, factors = np.empty((2, count, STRIP), float32)
-    powers, longest = np.empty((2, STRIP), float32)
+    squares, sums = np.empty((count, _STRIP)), np.empty((2, _STRIP))
+    lengths, factors = np.empty((2, count, _STRIP), float32)
+    powers, longest = np.empty((2, _STRIP), float32)
     _describe(
         plain, dots, weighted, products, squares, sums, lengths, factors, powers, longest, out
     )
@@ -56,8 +55,8 @@ def _describe(
     out: np.ndarray,
 ) -> None:
     """The arrays from `squares` to `longest` are room for the work on one strip."""
-    for start in range(0, out.shape[1], STRIP):
-        count = smaller(STRIP, out.shape[1] - start)
+    for start in range(0, out.shape[1], _STRIP):
+        count = smaller(_STRIP, out.shape[1] - start)
         _centre(plain, dots, start, squares, sums[0, :count])
         _weigh(squares, sums[0, :count], powers, lengths, longest, factors)
         _rescale(factors, squares, dots, longest, sums[0, :count], sums[1], start, out)

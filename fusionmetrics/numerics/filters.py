@@ -12,12 +12,14 @@ from numpy import uint64
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.numerics.borders import Border
-from fusionmetrics.numerics.elementary import larger, smaller
-from fusionmetrics.numerics.tiles import Tile, assemble, flat, read, window_grid
+from fusionmetrics.numerics.elementary import smaller
+from fusionmetrics.numerics.tiles import Tile, assemble, read, window_grid
 
 Taps = tuple[float, ...]
+Factors = tuple[tuple[int, int], ...]  # pairs of patches, by their numbers
 ALONE = -1  # as a second factor: the first is filtered as it is
 _GROUP_SIZES = 5, 4, 3  # pairs of taps in one pass; more would not stay in registers
+_LINE = 8  # float64 values in a cache line
 
 
 @cache
@@ -34,9 +36,7 @@ def correlate(
 
     With no `border`, the result covers only the places where the whole window fits.
     """
-    weights = tuple(map(float, taps))
-    if len(weights) < 3 or len(weights) % 2 == 0 or not np.allclose(weights, weights[::-1]):
-        raise ValueError(f"The taps must be symmetric, and 3, 5, 7, ... in number: {weights}")
+    weights = _checked(tuple(map(float, taps)))
     image, size = np.ascontiguousarray(image), len(weights)
     margin = size // 2 if border else 0
 
@@ -56,13 +56,14 @@ def filter_patch(patch: np.ndarray, taps: Taps, row_step: int = 1) -> np.ndarray
 
 
 def filter_products(
-    patches: np.ndarray, factors: tuple[tuple[int, int], ...], taps: Taps, row_step: int = 1
+    patches: np.ndarray, factors: Factors, taps: Taps, row_step: int = 1
 ) -> np.ndarray:
     """Filter the product of each listed pair of patches."""
     rows, columns = window_grid(patches.shape[1:], len(taps))
     out = np.empty((len(factors), -(-rows // row_step), columns))
-    product, down = np.empty(patches[0].size), np.empty(patches.shape[2])
-    _filter_products(flat(patches), _array(factors), *_grouped(taps), row_step, product, down, out)
+    stride = -(-patches.shape[2] // _LINE) * _LINE
+    room = np.zeros((len(taps) + 1) * stride + _LINE)
+    _filter_products(patches, _array(factors), *_grouped(taps), row_step, stride, room, out)
     return out
 
 
@@ -81,6 +82,13 @@ _array = cache(np.array)
 
 
 @cache
+def _checked(taps: Taps) -> Taps:
+    if len(taps) < 3 or len(taps) % 2 == 0 or not np.allclose(taps, taps[::-1]):
+        raise ValueError(f"The taps must be symmetric, and 3, 5, 7, ... in number: {taps}")
+    return taps
+
+
+@cache
 def _grouped(taps: Taps) -> tuple[float, np.ndarray, tuple[int, ...]]:
     """The middle tap, if any; those before it, followed by zeros; and the places in a group.
 
@@ -92,9 +100,15 @@ def _grouped(taps: Taps) -> tuple[float, np.ndarray, tuple[int, ...]]:
     return float(taps[half]) * (len(taps) % 2), before, tuple(range(size))
 
 
+@kernel(inline=True)
+def _wrapped(place: int, length: int) -> int:
+    return place - length if place >= length else place
+
+
 @kernel(inline=True, strict=True)
 def _correlate(
     source: np.ndarray,
+    first: int,
     stride: int,
     length: int,
     middle: float,
@@ -102,18 +116,19 @@ def _correlate(
     group: tuple[int, ...],
     out: np.ndarray,
 ) -> None:
-    """out[j] = Σ taps[k] · source[k · stride + j], with one pass for each group of pairs."""
+    """out[j] = Σ taps[k] · source[(first + k) % length · stride + j], in a pass for each group."""
     half = length // 2
-    centre, last = half * stride, (length - 1) * stride
+    centre = _wrapped(first + half, length) * stride
     for n in range(0, half, len(group)):
         weights = before[n], before[n + 1], before[n + 2], before[n + 3], before[n + 4]
         for j in range(len(out)):
             # Unsigned indices cannot count from the end, so the loop vectorises.
             total = source[uint64(centre + j)] * middle if n == 0 else out[j]
             for k in range(len(group)):
-                near = smaller(n + k, half) * stride
-                pair = source[uint64(near + j)] + source[uint64(last - near + j)]
-                total += pair * weights[k]
+                tap = smaller(n + k, half)
+                near = _wrapped(first + tap, length) * stride
+                far = _wrapped(first + length - 1 - tap, length) * stride
+                total += (source[uint64(near + j)] + source[uint64(far + j)]) * weights[k]
             out[j] = total
 
 
@@ -125,26 +140,29 @@ def _filter_products(
     before: np.ndarray,
     group: tuple[int, ...],
     row_step: int,
-    product: np.ndarray,
-    down: np.ndarray,
+    stride: int,
+    room: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    columns = len(down)
+    """A ring in the `room` holds a window's rows of the product, and each replaces the oldest.
+
+    Its rows start on cache lines, since a vector that lies across two is slow to load.
+    """
+    columns = patches.shape[2]
     length = columns - out.shape[2] + 1
+    aligned = room[-np.int64(room.ctypes.data) // room.itemsize % _LINE :]
+    down, ring = aligned[:stride], aligned[stride:]
     for layer in range(len(factors)):
         first, second = patches[factors[layer, 0]], patches[factors[layer, 1]]
-        is_product = factors[layer, 1] > ALONE
-        source, multiplied = product if is_product else first, 0 if is_product else len(first)
+        is_product, row, oldest = factors[layer, 1] > ALONE, 0, 0
         for i in range(out.shape[1]):
-            needed = (i * row_step + length) * columns
-            for j in range(needed - multiplied):
-                at = uint64(multiplied + j)
-                product[at] = first[at] * second[at]
-            multiplied = larger(multiplied, needed)
-            _correlate(
-                source[i * row_step * columns :], columns, length, middle, before, group, down
-            )
-            _correlate(down, 1, length, middle, before, group, out[layer, i])
+            while row < i * row_step + length:
+                for j in range(columns):
+                    factor = second[uint64(row), j] if is_product else 1.0
+                    ring[uint64(oldest * stride + j)] = first[uint64(row), j] * factor
+                row, oldest = row + 1, _wrapped(oldest + 1, length)
+            _correlate(ring, oldest, stride, length, middle, before, group, down)
+            _correlate(down, 0, 1, length, middle, before, group, out[layer, i])
 
 
 @kernel

@@ -1,12 +1,13 @@
 """Local means, variances and covariances of the images, one tile of windows at a time."""
 
+from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from fusionmetrics._support.jit import kernel
-from fusionmetrics.numerics.filters import ALONE, Taps, filter_products
+from fusionmetrics.numerics.filters import ALONE, Factors, Taps, filter_products
 from fusionmetrics.numerics.fusion import Fusion, Sources, cached
 from fusionmetrics.numerics.tiles import SMALL, Shape, Tile, flat, read_each
 
@@ -35,13 +36,29 @@ def source_patches(sources: Sources, tile: Tile, size: int) -> np.ndarray:
 
 def own_moments(patches: np.ndarray, taps: Taps) -> np.ndarray:
     """Each patch's moments: patches × 2 × windows."""
-    factors = tuple((k, other) for k in range(len(patches)) for other in (ALONE, k))
-    return filter_products(patches, factors, taps).reshape(len(patches), 2, -1)
+    return filter_products(patches, _own_factors(len(patches)), taps).reshape(len(patches), 2, -1)
 
 
 def pair_products(patches: np.ndarray, taps: Taps) -> np.ndarray:
     """The window sums of the products of patches 0 and 1, 0 and 2, ..., 1 and 2, and so on."""
-    return flat(filter_products(patches, tuple(combinations(range(len(patches)), 2)), taps))
+    return flat(filter_products(patches, _pairs(len(patches)), taps))
+
+
+def joint_moments(patches: np.ndarray, taps: Taps) -> tuple[np.ndarray, np.ndarray]:
+    """`own_moments` and `pair_products`, in one call of the filter."""
+    count = len(patches)
+    sums = flat(filter_products(patches, _own_factors(count) + _pairs(count), taps))
+    return sums[: 2 * count].reshape(count, 2, -1), sums[2 * count :]
+
+
+@cache
+def _own_factors(count: int) -> Factors:
+    return tuple((k, other) for k in range(count) for other in (ALONE, k))
+
+
+@cache
+def _pairs(count: int) -> Factors:
+    return tuple(combinations(range(count), 2))
 
 
 @cached(bulky=True)
@@ -64,7 +81,7 @@ def covariance(first_mean: float, second_mean: float, mean_product: float) -> fl
 
 
 @kernel(inline=True)
-def statistics(moments: np.ndarray, j: int | np.uint64, floor: float) -> Statistics:
+def statistics(moments: np.ndarray, j: int, floor: float) -> Statistics:
     """Of window `j`. A variance under `floor` is rounding noise, and counts as 0."""
     mean = moments[SUM, j]
     variance = covariance(mean, mean, moments[SUM_OF_SQUARES, j])
