@@ -1,6 +1,7 @@
 """How much the fused image varies from pixel to pixel."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,8 @@ from fusionmetrics.catalogue.declaring import metric, variant
 from fusionmetrics.catalogue.entries import POSITIVE
 from fusionmetrics.citations import Citation
 from fusionmetrics.metrics.literature import KUMAR, SURVEY, VIFB
-from fusionmetrics.numerics.elementary import larger
-from fusionmetrics.numerics.fusion import Fusion, GreyImage, Undefined, cached
+from fusionmetrics.numerics.elementary import larger, smaller, so_far
+from fusionmetrics.numerics.fusion import Fusion, GreyImage, Sources, Undefined, cached
 from fusionmetrics.numerics.gradients import strength
 from fusionmetrics.numerics.tiles import LARGE, Tile, read_each, sum_bands, sum_layers
 
@@ -34,6 +35,7 @@ ZHENG = Citation(
 # Rows summed in float32: exact for 8-bit images, and within 1e-6 for others.
 _FLOAT32_ROWS = 64
 DIAGONAL_WEIGHT = math.sqrt(0.5)  # in Qsf
+_WIDEST = LARGE[1]  # of a tile; at this fixed distance, the compiler sees that rows do not overlap
 
 
 class _Differences(NamedTuple):
@@ -184,21 +186,30 @@ def qsf(fusion: Fusion) -> float:
     >>> round(fm.qsf(a, b, fused=a // 2 + b // 2), 4)
     -0.4959
     """
-    rows, columns = fusion.shape
-
-    def squares(tile: Tile) -> np.ndarray:
-        blocks, last = tile.under_windows(2), (rows - 1 - tile.top, columns - 1 - tile.left)
-        out = np.empty((2, *tile.shape), float32)
-        steps = np.empty((len(_Steps._fields), tile.columns), float32)
-        for images, layer in zip(((fusion.fused,), fusion.sources.images), out, strict=True):
-            patches = read_each([image.pixels for image in images], blocks, "replicate", float32)
-            _largest_steps(patches, *last, steps, layer)
-        return out
-
-    achieved, reference = sum_layers(fusion.shape, squares, LARGE)
+    reference = _sources_steps(fusion.sources)
     if reference == 0:
         raise Undefined("all sources are constant")
-    return math.sqrt(achieved / reference) - 1
+    return math.sqrt(_sum_steps([fusion.fused]) / reference) - 1
+
+
+@cached
+def _sources_steps(sources: Sources) -> float:
+    return _sum_steps(sources.images)
+
+
+def _sum_steps(images: Sequence[GreyImage]) -> float:
+    """Σ w max Δ², with the maximum over these images."""
+    pixels = [image.pixels for image in images]
+    rows, columns = pixels[0].shape
+
+    def squares(tile: Tile) -> np.ndarray:
+        patches = read_each(pixels, tile.under_windows(2), "replicate", float32)
+        earlier = np.empty(len(_Steps._fields) * _WIDEST, float32)
+        out = np.empty((1, *tile.shape), float32)
+        _largest_steps(patches, rows - 1 - tile.top, columns - 1 - tile.left, earlier, out[0])
+        return out
+
+    return sum_layers((rows, columns), squares, LARGE)[0]
 
 
 def _spatial_frequency(image: GreyImage) -> float:
@@ -281,21 +292,25 @@ def _squared_steps(patch: np.ndarray, i: int, j: int) -> _Steps:
     )
 
 
+@kernel(inline=True)
+def _keep_largest(x: float32, y: float32, earlier: np.ndarray, j: int, is_first: bool) -> float32:
+    earlier[j] = largest = larger(larger(x, y), so_far(earlier[j], is_first))
+    return largest
+
+
 @kernel
 def _largest_steps(
-    patches: np.ndarray, last_row: int, last_column: int, steps: np.ndarray, out: np.ndarray
+    patches: np.ndarray, last_row: int, last_column: int, earlier: np.ndarray, out: np.ndarray
 ) -> None:
     """The weighted sum, over the four directions, of the largest squared step of any patch."""
-    across, down, falling, rising = steps[0], steps[1], steps[2], steps[3]
     for i in range(out.shape[0]):
-        for j in range(out.shape[1]):
-            across[j] = down[j] = falling[j] = rising[j] = 0
-        for k in range(len(patches)):
-            patch = patches[k]
+        for k in range(0, len(patches), 2):  # two in a pass; an odd one is paired with itself
+            first, second = patches[k], patches[smaller(k + 1, len(patches) - 1)]
             for j in range(out.shape[1]):
-                s = _squared_steps(patch, i, j)
-                across[j], down[j] = larger(across[j], s.across), larger(down[j], s.down)
-                falling[j], rising[j] = larger(falling[j], s.falling), larger(rising[j], s.rising)
-        for j in range(out.shape[1]):
-            weight = float32(DIAGONAL_WEIGHT if (i < last_row) & (j < last_column) else 0)
-            out[i, j] = across[j] + down[j] + weight * (falling[j] + rising[j])
+                x, y = _squared_steps(first, i, j), _squared_steps(second, i, j)
+                across = _keep_largest(x.across, y.across, earlier, j, k == 0)
+                down = _keep_largest(x.down, y.down, earlier, _WIDEST + j, k == 0)
+                falling = _keep_largest(x.falling, y.falling, earlier, 2 * _WIDEST + j, k == 0)
+                rising = _keep_largest(x.rising, y.rising, earlier, 3 * _WIDEST + j, k == 0)
+                weight = float32(DIAGONAL_WEIGHT if (i < last_row) & (j < last_column) else 0)
+                out[i, j] = across + down + weight * (falling + rising)

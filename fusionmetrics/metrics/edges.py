@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from functools import partial, reduce
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from fusionmetrics.numerics.elementary import (
     larger,
     sigmoid_product,
     smaller,
+    so_far,
 )
 from fusionmetrics.numerics.fusion import Fusion, GreyImage, Undefined, cached
 from fusionmetrics.numerics.gradients import ANGLE, STRENGTH, polar
@@ -47,8 +48,11 @@ WEAK_EDGE_WEIGHT = 0.001
 LIU_ZERO = 1e-5  # stands in for a zero Sx or strength
 _PER_RIGHT_ANGLE = float32(2 / math.pi)
 
-# The layers of Petrović's account of where the sources' edges went. Qabf has the first two.
-_LAYERS = _WEIGHT, _KEPT, _LOST, _LOST_AT_ARTEFACTS, _ARTEFACTS = range(5)
+# The layers of Petrović's account of where the sources' edges went.
+_LAYERS = _WEIGHT, _LOST, _LOST_AT_ARTEFACTS, _ARTEFACTS = range(4)
+# While the sources are being added, the last two hold max g and Σ (1 − Q).
+_STRONGEST, _SHORTFALL = _LOST_AT_ARTEFACTS, _ARTEFACTS
+_KEPT = 1  # Qabf and Qg have this layer after _WEIGHT, and no more
 _EdgeFinder = Callable[[GreyImage, Tile], np.ndarray]  # of the layers STRENGTH and ANGLE
 
 
@@ -103,7 +107,7 @@ def _qabf_vifb(fusion: Fusion) -> float:
 @variant(qabf, "petrovic", citations=[PETROVIC])
 def _qabf_petrovic(fusion: Fusion) -> float:
     """The 2005 form that goes with Nabf, and runs much higher. The CT/MRI paper's values fit it."""
-    return _petrovic_shares(fusion, _exact_edges)[_KEPT]
+    return 1 - _petrovic_shares(fusion, _exact_edges)[_LOST]
 
 
 @quality_map(qabf)
@@ -178,7 +182,8 @@ def labf(fusion: Fusion) -> float:
     >>> round(fm.labf(a, b, fused=a // 2 + b // 2), 4)
     0.3117
     """
-    return _petrovic_shares(fusion, _exact_edges)[_LOST]
+    shares = _petrovic_shares(fusion, _exact_edges)
+    return shares[_LOST] - shares[_LOST_AT_ARTEFACTS]
 
 
 @metric(
@@ -222,29 +227,28 @@ def _petrovic_shares(fusion: Fusion, edges: _EdgeFinder) -> np.ndarray:
 
 
 def _xydeas_layers(fusion: Fusion, tie: TieRule, tile: Tile) -> np.ndarray:
-    fused, out = flat(polar(fusion.fused, tile, "zero")), np.zeros((2, *tile.shape), float32)
-    for image in fusion.sources:
-        source = flat(polar(image, tile, "zero"))
-        _add_xydeas(source, fused, float32(tie.constant), float32(tie.factor), flat(out))
+    fused, out = flat(polar(fusion.fused, tile, "zero")), np.empty((2, *tile.shape), float32)
+    for k, image in enumerate(fusion.sources):
+        _add_xydeas(flat(polar(image, tile, "zero")), fused, *map(float32, tie), k == 0, flat(out))
     return out
 
 
 def _petrovic_layers(fusion: Fusion, edges: _EdgeFinder, tile: Tile) -> np.ndarray:
-    *sources, fused = (flat(edges(image, tile)) for image in fusion.images)
-    artefacts = fused[STRENGTH] > reduce(np.maximum, (source[STRENGTH] for source in sources))
-    out = np.zeros((len(_LAYERS), *tile.shape), float32)
-    for source in sources:
-        _add_petrovic(source, fused, artefacts, flat(out))
-    out[_ARTEFACTS] *= out[_WEIGHT]
+    fused = flat(edges(fusion.fused, tile))
+    out = np.empty((len(_LAYERS), *tile.shape), fused.dtype)
+    for k, image in enumerate(fusion.sources):
+        _add_petrovic(flat(edges(image, tile)), fused, k == 0, flat(out))
+    _find_artefacts(fused, flat(out))
     return out
 
 
 def _liu_layer(fusion: Fusion, tile: Tile) -> np.ndarray:
     edges = partial(polar, tile=tile, border="zero", zero_sx=LIU_ZERO)
-    fused, sums = flat(edges(fusion.fused)), np.zeros((2, *tile.shape), float32)
-    for source in fusion.sources:
-        _add_liu(flat(edges(source)), fused, flat(sums))
-    return (sums[_KEPT] / sums[_WEIGHT])[None]
+    fused, sums = flat(edges(fusion.fused)), np.empty((2, *tile.shape), float32)
+    for k, image in enumerate(fusion.sources):
+        _add_liu(flat(edges(image)), fused, k == 0, flat(sums))
+    sums[_KEPT] /= sums[_WEIGHT]
+    return sums[_KEPT:]
 
 
 class _Edge(NamedTuple):
@@ -269,6 +273,14 @@ def _alignment(source: _Edge, fused: _Edge) -> float32:
 
 
 @kernel(inline=True)
+def _add_weighted(
+    quality: float32, weight: float32, is_first: bool, out: np.ndarray, j: int
+) -> None:
+    out[_WEIGHT, j] = so_far(out[_WEIGHT, j], is_first) + weight
+    out[_KEPT, j] = so_far(out[_KEPT, j], is_first) + weight * quality
+
+
+@kernel(inline=True)
 def _xydeas_quality(source: _Edge, fused: _Edge, ratio_at_tie: float32) -> float32:
     ratio = ratio_at_tie if source.strength == fused.strength else _ratio(source, fused)
     return sigmoid_product(XYDEAS_STRENGTH, ratio, XYDEAS_DIRECTION, _alignment(source, fused))
@@ -280,12 +292,13 @@ def _add_xydeas(
     fused: np.ndarray,
     tie_constant: float32,
     tie_factor: float32,
+    is_first: bool,
     out: np.ndarray,
 ) -> None:
     for j in range(out.shape[1]):
         s, f = _edge(source, j), _edge(fused, j)
-        out[_WEIGHT, j] += s.strength
-        out[_KEPT, j] += s.strength * _xydeas_quality(s, f, tie_constant + tie_factor * f.strength)
+        quality = _xydeas_quality(s, f, tie_constant + tie_factor * f.strength)
+        _add_weighted(quality, s.strength, is_first, out, j)
 
 
 @kernel(inline=True)
@@ -306,21 +319,22 @@ def _petrovic_weight(source: _Edge) -> float32:
 
 
 @kernel
-def _add_petrovic(
-    source: np.ndarray,
-    fused: np.ndarray,
-    artefacts: np.ndarray,
-    out: np.ndarray,
-) -> None:
+def _add_petrovic(source: np.ndarray, fused: np.ndarray, is_first: bool, out: np.ndarray) -> None:
     for j in range(out.shape[1]):
         s, f = _edge(source, j), _edge(fused, j)
-        quality, weight = _petrovic_quality(s, f), _petrovic_weight(s)
-        artefact = ONE if artefacts[j] else ZERO
-        out[_WEIGHT, j] += weight
-        out[_KEPT, j] += quality * weight
-        out[_LOST, j] += (ONE - artefact) * (ONE - quality) * weight
-        out[_LOST_AT_ARTEFACTS, j] += artefact * (ONE - quality) * weight
-        out[_ARTEFACTS, j] += artefact * (ONE - quality)
+        shortfall, weight = ONE - _petrovic_quality(s, f), _petrovic_weight(s)
+        out[_WEIGHT, j] = so_far(out[_WEIGHT, j], is_first) + weight
+        out[_LOST, j] = so_far(out[_LOST, j], is_first) + weight * shortfall
+        out[_STRONGEST, j] = larger(so_far(out[_STRONGEST, j], is_first), s.strength)
+        out[_SHORTFALL, j] = so_far(out[_SHORTFALL, j], is_first) + shortfall
+
+
+@kernel
+def _find_artefacts(fused: np.ndarray, out: np.ndarray) -> None:
+    for j in range(out.shape[1]):
+        artefact = ONE if fused[STRENGTH, j] > out[_STRONGEST, j] else ZERO
+        out[_LOST_AT_ARTEFACTS, j] = artefact * out[_LOST, j]
+        out[_ARTEFACTS, j] = artefact * out[_SHORTFALL, j] * out[_WEIGHT, j]
 
 
 @kernel(inline=True)
@@ -336,8 +350,7 @@ def _liu_quality(source: _Edge, fused: _Edge) -> float32:
 
 
 @kernel
-def _add_liu(source: np.ndarray, fused: np.ndarray, out: np.ndarray) -> None:
+def _add_liu(source: np.ndarray, fused: np.ndarray, is_first: bool, out: np.ndarray) -> None:
     for j in range(out.shape[1]):
         s, f = _edge(source, j), _edge(fused, j)
-        out[_WEIGHT, j] += _liu_strength(s)
-        out[_KEPT, j] += _liu_strength(s) * _liu_quality(s, f)
+        _add_weighted(_liu_quality(s, f), _liu_strength(s), is_first, out, j)

@@ -4,7 +4,7 @@ The polynomials are Chebyshev interpolants, good to the last digit or two of flo
 """
 
 import math
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy import float32, int32
@@ -50,6 +50,12 @@ def smaller(x: N, y: N) -> N:
 @kernel(inline=True)
 def larger(x: N, y: N) -> N:
     return x if x > y else y
+
+
+@kernel(inline=True)
+def so_far(total: Any, is_first: bool) -> Any:
+    """A running total, or 0 at its first term. This spares a pass that would clear the totals."""
+    return ZERO if is_first else total
 
 
 @kernel(inline=True)

@@ -5,10 +5,9 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64
 
 from fusionmetrics._support.jit import kernel
-from fusionmetrics.numerics.elementary import TINY, larger, smaller
+from fusionmetrics.numerics.elementary import TINY, larger, smaller, so_far
 from fusionmetrics.numerics.filters import Taps, gaussian
 from fusionmetrics.numerics.fusion import Fusion, cached
 from fusionmetrics.numerics.moments import (
@@ -19,12 +18,15 @@ from fusionmetrics.numerics.moments import (
     source_moments,
     statistics,
 )
-from fusionmetrics.numerics.tiles import STRIP, Tile, flat, mean_layers, window_grid
+from fusionmetrics.numerics.tiles import Tile, flat, mean_layers, window_grid
 
 # The layers of `similarity_layers`: Piella's three, then two for each source. CS is SSIM's factor
 # of contrast and structure.
 MIXED, SALIENCE, SALIENT_MIXED, _FIRST_SSIM = range(4)
-SSIMS, CS_FACTORS = slice(_FIRST_SSIM, None, 2), slice(_FIRST_SSIM + 1, None, 2)
+_SSIM, _CS = range(2)
+SSIMS, CS_FACTORS = slice(_FIRST_SSIM + _SSIM, None, 2), slice(_FIRST_SSIM + _CS, None, 2)
+# While the sources are being added, Piella's layers hold Σ v SSIM, max v and Σ v.
+_WEIGHTED, _LARGEST, _TOTAL = MIXED, SALIENCE, SALIENT_MIXED
 
 VARIANCE_FLOOR = 1e-8
 FLAT_SALIENCE = 0.5  # of a window in which all sources are constant
@@ -62,7 +64,10 @@ def similarity_layers(fusion: Fusion, window: SsimWindow, tile: Tile) -> np.ndar
     sources = source_moments(fusion.sources, tile, window.taps)
     fused, products = fused_moments(fusion, tile, window.taps)
     out = np.empty((_FIRST_SSIM + 2 * len(sources), *tile.shape))
-    _fill_layers(sources, fused, products, window.c1, window.c2, flat(out))
+    piella, own = flat(out[:_FIRST_SSIM]), out[_FIRST_SSIM:].reshape(len(sources), 2, -1)
+    for k, source in enumerate(sources):
+        _add_source(source, fused, products[k], window.c1, window.c2, k == 0, own[k], piella)
+    _mix(piella)
     return out
 
 
@@ -76,40 +81,29 @@ def compare(x: Statistics, y: Statistics, mean_product: float, c1: float, c2: fl
 
 
 @kernel
-def _fill_layers(
-    sources: np.ndarray,
+def _add_source(
+    source: np.ndarray,
     fused: np.ndarray,
     products: np.ndarray,
     c1: float,
     c2: float,
-    out: np.ndarray,
+    is_first: bool,
+    own: np.ndarray,
+    piella: np.ndarray,
 ) -> None:
-    for start in range(0, out.shape[1], STRIP):
-        count, first = smaller(STRIP, out.shape[1] - start), uint64(start)
-        # Until the last loop, these three layers hold Σ v SSIM, max v and Σ v.
-        weighted, largest, total = (
-            out[MIXED, start:],
-            out[SALIENCE, start:],
-            out[SALIENT_MIXED, start:],
-        )
-        for j in range(count):
-            weighted[j] = largest[j] = total[j] = 0
-        for k in range(len(sources)):
-            source, product = sources[k], products[k, start:]
-            ssim, cs = out[_FIRST_SSIM + 2 * k, start:], out[_FIRST_SSIM + 2 * k + 1, start:]
-            for j in range(count):
-                s = statistics(source, first + uint64(j), VARIANCE_FLOOR)
-                f = statistics(fused, first + uint64(j), VARIANCE_FLOOR)
-                similarity = compare(s, f, product[j], c1, c2)
-                ssim[j], cs[j] = similarity.ssim, similarity.cs
-            for j in range(count):
-                variance = statistics(source, first + uint64(j), VARIANCE_FLOOR).variance
-                weighted[j] += (variance + TINY) * ssim[j]
-                total[j] += variance + TINY
-                largest[j] = larger(largest[j], variance)
-        for j in range(count):
-            mixed, salience = (
-                weighted[j] / total[j],
-                largest[j] if largest[j] > 0 else FLAT_SALIENCE,
-            )
-            weighted[j], largest[j], total[j] = mixed, salience, salience * mixed
+    for j in range(len(products)):
+        s, f = statistics(source, j, VARIANCE_FLOOR), statistics(fused, j, VARIANCE_FLOOR)
+        ssim, cs, _ = compare(s, f, products[j], c1, c2)
+        own[_SSIM, j], own[_CS, j], weight = ssim, cs, s.variance + TINY
+        piella[_WEIGHTED, j] = so_far(piella[_WEIGHTED, j], is_first) + weight * ssim
+        piella[_LARGEST, j] = larger(so_far(piella[_LARGEST, j], is_first), s.variance)
+        piella[_TOTAL, j] = so_far(piella[_TOTAL, j], is_first) + weight
+
+
+@kernel
+def _mix(piella: np.ndarray) -> None:
+    for j in range(piella.shape[1]):
+        mixed, largest = piella[_WEIGHTED, j] / piella[_TOTAL, j], piella[_LARGEST, j]
+        salience = largest if largest > 0 else FLAT_SALIENCE
+        piella[MIXED, j], piella[SALIENCE, j] = mixed, salience
+        piella[SALIENT_MIXED, j] = salience * mixed

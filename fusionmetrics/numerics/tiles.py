@@ -24,9 +24,6 @@ _ZERO, _REPLICATE, _SYMMETRIC = (_BORDER_CODES[name] for name in ("zero", "repli
 # The most rows and columns of a tile. Quick float32 kernels take large ones, or two threads
 # would spend their time handing the interpreter to each other.
 SMALL, LARGE = (128, 384), (256, 768)
-# A kernel that passes over a tile once for each source does so in strips of this many pixels, whose
-# running sums stay in the fastest cache.
-STRIP = 512
 _LANES = 32
 _BAND_PIXELS = 2**20  # these kernels are so quick that less would not pay for a thread
 
