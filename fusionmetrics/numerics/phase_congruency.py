@@ -94,7 +94,7 @@ def phase_features(pixels: np.ndarray, bank: LogGaborBank) -> np.ndarray:
     bands = [slice(top, top + count) for top, count in spans(rows, _BAND)]
     spectrum = fft.fft2(pixels.astype(np.float64), norm="forward", workers=thread_count())
     # Where the length of a row is a multiple of 8, columns would compete for the same cache lines.
-    padded = np.zeros((SCALES, rows, columns + 4 * (columns % 8 == 0)), complex)
+    padded = np.empty((SCALES, rows, columns + 4 * (columns % 8 == 0)), complex)
     filtered = padded[..., :columns]
     response, sums = (
         np.empty((len(_RESPONSE), rows, columns)),
@@ -102,9 +102,7 @@ def phase_features(pixels: np.ndarray, bank: LogGaborBank) -> np.ndarray:
     )
 
     def invert(values: np.ndarray, axis: int) -> None:
-        result = fft.ifft(values, axis=axis, norm="forward", overwrite_x=True)
-        if not np.may_share_memory(result, values):  # SciPy does not promise to work in place
-            values[...] = result
+        np.fft.ifft(values, axis=axis, norm="forward", out=values)
 
     def filter_rows(angular: np.ndarray, band: slice) -> None:
         _multiply(spectrum, bank.radial, angular, band.start, band.stop, padded)
