@@ -14,6 +14,7 @@ from fusionmetrics.metrics.literature import SURVEY, VIFB
 from fusionmetrics.numerics.fusion import (
     Fusion,
     GreyImage,
+    Sources,
     Undefined,
     cached,
     require_varied_images,
@@ -84,7 +85,7 @@ def scd(fusion: Fusion) -> float:
     1.0663
     """
     require_varied_sources(fusion)
-    between = _moments(*fusion.sources).covariance
+    between = _covariance(fusion.sources)
     total = 0.0
     for added, other in permutations(_with_fused(fusion)):
         variance = other.variance_of_difference
@@ -275,6 +276,11 @@ def _squared_errors(fusion: Fusion) -> np.ndarray:
 def _with_fused(fusion: Fusion) -> list[_Moments]:
     """Each source is X in turn, and F is Y."""
     return [_moments(source, fusion.fused) for source in fusion.sources]
+
+
+@cached
+def _covariance(sources: Sources) -> float:
+    return _moments(*sources).covariance
 
 
 def _moments(first: GreyImage, second: GreyImage) -> _Moments:
