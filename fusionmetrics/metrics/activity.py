@@ -223,7 +223,11 @@ def _inner_pixels(image: GreyImage) -> int:
 
 @cached
 def _forward_differences(image: GreyImage) -> _Differences:
-    return _Differences(*sum_bands(_add_forward_differences, 3, image.pixels))
+    def add(pixels: np.ndarray, top: int, bottom: int, sums: np.ndarray) -> None:
+        room = np.zeros((len(sums), pixels.shape[1] - 1), float32)
+        _add_forward_differences(pixels, top, bottom, room, sums)
+
+    return _Differences(*sum_bands(add, 3, image.pixels))
 
 
 @cached
@@ -232,10 +236,11 @@ def _central_gradients(image: GreyImage) -> float:
 
 
 @kernel(fastmath=True)
-def _add_forward_differences(pixels: np.ndarray, top: int, bottom: int, sums: np.ndarray) -> None:
+def _add_forward_differences(
+    pixels: np.ndarray, top: int, bottom: int, room: np.ndarray, sums: np.ndarray
+) -> None:
     rows, columns = pixels.shape
-    downs, acrosses = np.zeros(columns - 1, float32), np.zeros(columns - 1, float32)
-    lengths = np.zeros(columns - 1, float32)
+    downs, acrosses, lengths = room[_DOWN], room[_ACROSS], room[_LENGTHS]
     for i in range(top, bottom):
         inner = i + 1 < rows
         row, below = pixels[i], pixels[i + inner]

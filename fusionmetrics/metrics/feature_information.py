@@ -11,6 +11,7 @@ from fusionmetrics._support.threads import thread_count
 from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
 from fusionmetrics.numerics.edge_map import edge_patterns, edge_threshold
+from fusionmetrics.numerics.elementary import so_far
 from fusionmetrics.numerics.fusion import (
     Fusion,
     GreyImage,
@@ -168,9 +169,10 @@ def _edge_scores(fusion: Fusion) -> Callable[[Tile], np.ndarray]:
 
     def scores(tile: Tile) -> np.ndarray:
         fused = edge_patterns(fusion.fused, tile).ravel()
-        out, share = np.zeros(tile.shape, float32), float32(1 / len(fusion.sources))
-        for source in fusion.sources:
-            _add_scores(edge_patterns(source, tile).ravel(), fused, table, share, out.ravel())
+        out, share = np.empty(tile.shape, float32), float32(1 / len(fusion.sources))
+        for k, source in enumerate(fusion.sources):
+            patterns = edge_patterns(source, tile).ravel()
+            _add_scores(patterns, fused, table, share, k == 0, out.ravel())
         return out
 
     return scores
@@ -192,7 +194,13 @@ def _pattern_scores() -> np.ndarray:
 
 @kernel
 def _add_scores(
-    source: np.ndarray, fused: np.ndarray, table: np.ndarray, share: float32, out: np.ndarray
+    source: np.ndarray,
+    fused: np.ndarray,
+    table: np.ndarray,
+    share: float32,
+    is_first: bool,
+    out: np.ndarray,
 ) -> None:
     for j in range(len(out)):
-        out[j] += share * table[np.uint32(fused[j] * _PATTERNS + source[j])]
+        score = table[np.uint32(fused[j] * _PATTERNS + source[j])]
+        out[j] = so_far(out[j], is_first) + share * score

@@ -57,9 +57,10 @@ def _describe(
     """The arrays from `squares` to `longest` are room for the work on one strip."""
     for start in range(0, out.shape[1], _STRIP):
         count = smaller(_STRIP, out.shape[1] - start)
-        _centre(plain, dots, start, squares, sums[0, :count])
-        _weigh(squares, sums[0, :count], powers, lengths, longest, factors)
-        _rescale(factors, squares, dots, longest, sums[0, :count], sums[1], start, out)
+        total = sums[0, :count]
+        _centre(plain, dots, start, squares, total)
+        _weigh(squares, total, powers, lengths, longest, factors)
+        _rescale(factors, squares, dots, longest, total, sums[1], start, out)
         _mean_and_variance(weighted, products, start, count, out)
 
 
