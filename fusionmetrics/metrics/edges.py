@@ -229,7 +229,8 @@ def _petrovic_shares(fusion: Fusion, edges: _EdgeFinder) -> np.ndarray:
 def _xydeas_layers(fusion: Fusion, tie: TieRule, tile: Tile) -> np.ndarray:
     fused, out = flat(polar(fusion.fused, tile, "zero")), np.empty((2, *tile.shape), float32)
     for k, image in enumerate(fusion.sources):
-        _add_xydeas(flat(polar(image, tile, "zero")), fused, *map(float32, tie), k == 0, flat(out))
+        source = flat(polar(image, tile, "zero"))
+        _add_xydeas(source, fused, float32(tie.constant), float32(tie.factor), k == 0, flat(out))
     return out
 
 
