@@ -21,6 +21,8 @@ from fusionmetrics.benchmark.workers.messages import Failed, Fused, Job, Outcome
 from fusionmetrics.benchmark.workers.packing import packed
 from fusionmetrics.benchmark.workers.pool import Pool
 from fusionmetrics.errors import InputError
+from fusionmetrics.images.writing import encode_image
+from fusionmetrics.methods import Choice
 
 _log = logging.getLogger("fusionmetrics")
 
@@ -82,6 +84,8 @@ class Pipeline:
         if not row.is_users and not self._gather_stored(row.label):
             return
         with self._workers.start(row.isolated_job(self._workers.timeout), row.pool) as executor:
+            if row.uncopied:
+                self._check_import(row.label, row.uncopied, executor)
             if row.is_users:
                 self._choose_generation(row, executor)
             lacking = self._gather_stored(row.label)
@@ -90,6 +94,18 @@ class Pipeline:
             self._receive(executor.outcomes(tasks), f"Fusing with {row.label}", len(lacking))
             if row.is_users and self.images[row.label]:
                 self._probe(row, executor)
+
+    def _check_import(self, label: str, choice: Choice, executor: Executor) -> None:
+        """A module that a worker imports afresh lacks what the caller has loaded into it."""
+        pair = self.plan.dataset.pairs[0]
+        here = encode_image(choice.fuse(*(source.read() for source in pair.sources)), ".png")
+        there, *_ = executor.outcomes([self._task(pair.id, [Step(label, timed=False)])])
+        if not (isinstance(there, Fused) and reuse.look_alike(here, there.png)):
+            raise InputError(
+                f"The module of {label} cannot be copied to the worker processes, and gives "
+                "another image when it is imported afresh. Put all that sets it up into a file, "
+                "and name it as file.py:function."
+            )
 
     def _probe(self, row: MethodRow, executor: Executor) -> None:
         generation = self.generations[row.label]

@@ -12,7 +12,7 @@ from fusionmetrics.benchmark.asked import Asked
 from fusionmetrics.benchmark.pairing import Results
 from fusionmetrics.benchmark.storage.run_folder import Run
 from fusionmetrics.benchmark.workers.messages import Description, Job, description_of
-from fusionmetrics.benchmark.workers.packing import packed
+from fusionmetrics.benchmark.workers.packing import packed, packed_by_name
 from fusionmetrics.benchmark.workers.pool import Pool
 from fusionmetrics.errors import InputError
 from fusionmetrics.methods import Choice, resolve
@@ -30,6 +30,8 @@ class MethodRow:
     #: Its workers, if one is running already.
     pool: Pool | None = None
     per_dataset: bool = False
+    #: The method as the caller holds it, if its module could not be copied to the workers.
+    uncopied: Choice | None = None
 
     @property
     def is_users(self) -> bool:
@@ -109,11 +111,16 @@ def line_up(
 
 def _row_of(choice: Choice) -> MethodRow:
     description, function = description_of(choice), choice.method.function
-    content, code = packed(choice, f"The method {choice.label}")
+    try:
+        (content, code), uncopied = packed(choice, f"The method {choice.label}"), None
+    except InputError:
+        if not (by_name := packed_by_name(choice)):
+            raise
+        (content, code), uncopied = by_name, choice
     key = description.digest
     if not choice.method.builtin:
         key = digest(key, code, _code_of(function))
-    return MethodRow(choice.label, description, content, key)
+    return MethodRow(choice.label, description, content, key, uncopied=uncopied)
 
 
 def _code_of(function: Callable[..., Any]) -> str:

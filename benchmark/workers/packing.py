@@ -30,6 +30,13 @@ def packed(thing: object, subject: str) -> Packed:
         ) from error
 
 
+def packed_by_name(thing: object) -> Packed | None:
+    """The workers then import the user's modules afresh. None if that will not do either."""
+    with suppress(Exception):
+        return _pickled(thing)
+    return None
+
+
 def _with_users_modules(thing: object) -> Packed:
     already = cloudpickle.list_registry_pickle_by_value()
     modules = [

@@ -347,8 +347,7 @@ def test_a_module_that_cannot_be_copied_is_never_run_without_its_state(
     )
     monkeypatch.syspath_prepend(tmp_path)
     session = __import__("own_session")
+    assert len(run(data, session.fuse, out, metrics="en").scores) == 3
     session.WEIGHT = 1.0
-    with pytest.raises(InputError, match=r"cannot be sent.*file\.py:function"):
+    with pytest.raises(InputError, match=r"cannot be copied.*file\.py:function"):
         run(data, session.fuse, out)
-    finished = run(data, f"{file}:fuse", out, metrics="en")
-    assert len(finished.scores) == 3
