@@ -180,6 +180,7 @@ def _close(workers: set[Worker]) -> None:
 def _cause(status: int) -> str:
     if status == _KILLED:
         return "its worker was killed, twice; if memory ran out, lower --jobs"
-    with suppress(ValueError):
-        return f"its worker crashed with {signal.Signals(-status).name}"
+    if status < 0:  # Windows has a signal 0, so this must be asked first.
+        with suppress(ValueError):
+            return f"its worker crashed with {signal.Signals(-status).name}"
     return f"its worker died with exit status {status}"
