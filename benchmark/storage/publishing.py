@@ -65,7 +65,7 @@ class Publisher:
         self._files, self._folder = files, files.folder
         format_1.adopt_files(files)
         files.check_replaceable([*TABLES, *images])
-        self._check_tables_are_closed()
+        self._check_closed(self._present())
         for path in files.paths():
             if path.startswith(f"{FUSED}/") and path not in images:
                 self.set_aside(path)
@@ -87,7 +87,8 @@ class Publisher:
     def _withdraw(self) -> str:
         """Move the last run's tables, and all that was drawn from them. Returns their folder."""
         if present := self._present():
-            self._check_tables_are_closed()
+            derived = [path for writer in _DERIVING_WRITERS for path in self._files.paths(writer)]
+            self._check_closed([*present, *filter(self._files.digest, derived)])
             self._files.check_replaceable(present)
             # Copied first, so that one of the two folders holds a whole run at any moment.
             for name in present:
@@ -98,9 +99,8 @@ class Publisher:
             # Even an edited one, since it must not stay beside images that it does not describe.
             if (self._folder / TASK_RECORD).exists() and (self._folder / TASK_TABLE).exists():
                 (self._folder / TASK_TABLE).replace(self._folder / self._earlier / TASK_TABLE)
-            for writer in _DERIVING_WRITERS:
-                for path in self._files.paths(writer):
-                    self._files.move(path, f"{self._earlier}/{path}")
+            for path in derived:
+                self._files.move(path, f"{self._earlier}/{path}")
             for name in sorted(present, key=lambda name: name not in (TABLES[0], RECORD)):
                 (self._folder / name).unlink()
         return self._earlier
@@ -108,10 +108,10 @@ class Publisher:
     def _present(self) -> list[str]:
         return [name for name in TABLES if (self._folder / name).exists()]
 
-    def _check_tables_are_closed(self) -> None:
+    def _check_closed(self, paths: Collection[str]) -> None:
         """On Windows this raises `PermissionError` for a file that Excel has open."""
-        for name in self._present():
-            (self._folder / name).open("r+b").close()
+        for path in paths:
+            (self._folder / path).open("r+b").close()
 
     @cached_property
     def _earlier(self) -> str:

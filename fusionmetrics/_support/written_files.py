@@ -155,10 +155,13 @@ def writing_into(folder: Path, writer: str, force: bool = False) -> Iterator[Wri
             "folder."
         ) from error
     except PermissionError as error:
+        # A move fails on the file that it would replace, or else on the one that it moves.
+        is_replacing = error.filename2 and Path(error.filename2).exists()
+        file = error.filename2 if is_replacing else error.filename
         raise InputError(
-            f"Cannot write {error.filename2 or error.filename}: it is read-only, or open in "
-            "another program such as Excel. Close it or check the permissions, then give the same "
-            "command again. Finished work is kept."
+            f"Cannot write {file}: it is read-only, or open in another program such as Excel. "
+            "Close it or check the permissions, then give the same command again. Finished work "
+            "is kept."
         ) from error
     except (OSError, sqlite3.OperationalError) as error:
         raise InputError(

@@ -67,18 +67,31 @@ def test_a_damaged_record_loses_no_file(project):
     assert scores_of(project.run(force=True)) == scores_of(project.first)
 
 
-@pytest.mark.parametrize("refused", ["open", "unlink"])
-def test_a_table_that_is_open_in_excel_costs_no_other_file(project, monkeypatch, refused):
+@pytest.mark.parametrize(
+    ("table", "refused"),
+    [
+        ("leaderboard.csv", "open"),
+        ("leaderboard.csv", "unlink"),
+        ("tables/cost.csv", "open"),
+        ("tables/cost.csv", "replace"),
+    ],
+)
+def test_a_table_that_is_open_in_excel_costs_no_other_file(project, monkeypatch, table, refused):
+    with writing_into(project.out, "report") as files:
+        if table != "leaderboard.csv":
+            files.write(table, b"ours")
     real = getattr(Path, refused)
 
     def as_on_windows(path, *arguments, **keywords):
-        if path == project.out / "leaderboard.csv" and "rb" not in (*arguments, *keywords.values()):
-            raise PermissionError(13, "Permission denied", str(path))
+        if path == project.out / table and "rb" not in (*arguments, *keywords.values()):
+            target = str(arguments[0]) if refused == "replace" else None
+            raise PermissionError(13, "Permission denied", str(path), None, target)
         return real(path, *arguments, **keywords)
 
     monkeypatch.setattr(Path, refused, as_on_windows)
-    with pytest.raises(InputError, match=r"leaderboard\.csv.*open in another program"):
+    with pytest.raises(InputError, match="open in another program") as refusal:
         project.run(["max"])
+    assert str(project.out / table) in str(refusal.value)
     assert scores_of(load_run(project.out)) == scores_of(project.first)
 
 
