@@ -203,7 +203,7 @@ def row_remarks(ranking: Ranking, name: str) -> list[str]:
         count = len(ranking.repeats[name])
         remarks.append(f"Mean of {count} runs." if count > 1 else "A single run.")
     if name in ranking.incomplete:
-        count, total = ranking.pair_counts[name], len(ranking.pairs)
+        count, total = ranking.pair_counts[name], len(ranking.pairs or ranking.run.pairs)
         remarks.append(f"Incomplete: it has results for {count} of {total} pairs, and no rank.")
     return remarks
 

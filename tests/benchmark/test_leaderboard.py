@@ -186,3 +186,8 @@ def test_whatever_is_missing_ranked_means_are_over_one_set_of_pairs(rows):
 def test_a_run_without_any_score():
     table = leaderboard(made_run({"en": {"a": [None], "control": [None]}}))
     assert [row["EN ↑"].text for row in cells_of(table).values()] == ["n/a", "n/a"]
+
+
+def test_a_lone_method_that_always_failed_lacks_all_the_pairs():
+    table = leaderboard(made_run({"en": {"mine": [None, None]}}))
+    assert "results for 0 of 2 pairs" in table.footnotes()[0]
