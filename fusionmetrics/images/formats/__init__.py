@@ -47,8 +47,11 @@ def is_series(files: Sequence[Path]) -> bool:
 
 def format_of(path: Path) -> str:
     """A key of `READERS`. The file's content decides, as extensions are often wrong."""
-    with reading(path), path.open("rb") as file:
-        start = file.read(132)
+    with reading(path):
+        if path.is_dir():
+            raise IsADirectoryError  # Windows would raise PermissionError.
+        with path.open("rb") as file:
+            start = file.read(132)
     if start[128:] == b"DICM":
         return "dicom"
     if start.startswith(TIFF_SIGNATURES):
