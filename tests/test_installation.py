@@ -10,6 +10,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
+from links import link
 from packaging.requirements import Requirement
 from shared_files import REPOSITORY
 
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.skipif(not (REPOSITORY / ".git").exists(), reason="need
 
 
 def output(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    done = subprocess.run(command, cwd=cwd, capture_output=True, encoding="utf-8", errors="replace")
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -46,7 +47,7 @@ def link_dependencies(folder):
     folder.mkdir()
     tops = {file.parts[0]: each for each in found.values() for file in each.files}
     for name in tops.keys() - {"..", "__pycache__"}:
-        (folder / name).symlink_to(tops[name].locate_file(name))
+        link(folder / name, tops[name].locate_file(name))
     return str(folder)
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from command_line import call, refusal
+from links import link
 from mirror import serving
 from shared_files import SHARED, needs
 
@@ -168,7 +169,7 @@ def test_published_images_come_from_their_archive(tmp_path, monkeypatch):
     monkeypatch.setitem(PROTOCOLS, "invented", paper)
     with serving(monkeypatch, tmp_path) as mirror:
         (tmp_path / "data").mkdir()
-        (tmp_path / "data/tno21").symlink_to(SHARED / "data/tno21")
+        link(tmp_path / "data/tno21", SHARED / "data/tno21")
         mirror.files[published.url] = content.getvalue()
         ours = reproduce_paper("invented", tmp_path / "out", limit=1).tables["table-2"].rows[1]
     assert ours[1].text == "authors' published images"

@@ -46,7 +46,7 @@ def run(dataset, methods, out, **options):
 
 def start(*arguments, **keywords):
     """Start `fusionmetrics run` in a process of its own."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     return subprocess.Popen([*COMMAND, *map(str, arguments)], **(pipes | keywords))
 
 

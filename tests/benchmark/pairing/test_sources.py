@@ -5,6 +5,7 @@ import shutil
 
 import numpy as np
 import pytest
+from links import link
 from pictures import save, save_all, scene
 from shared_files import SHARED, needs
 
@@ -104,7 +105,7 @@ REAL = ["tno21", "roadscene", "vifb", "harvard-ct-mri"]
 @pytest.mark.parametrize("name", [pytest.param(n, marks=needs(f"data/{n}")) for n in REAL])
 def test_real_layouts_pair_as_their_manifests_say(name, tmp_path):
     for folder in (SHARED / "data" / name).glob("*/"):
-        (tmp_path / folder.name).symlink_to(folder)
+        link(tmp_path / folder.name, folder)
     found, listed = (
         {(pair.a.path.resolve(), pair.b.path.resolve()) for pair in dataset.pairs}
         for dataset in (read_dataset(p, PLAIN, "all") for p in (tmp_path, SHARED / "data" / name))
