@@ -63,6 +63,8 @@ def test_our_commands_run(arguments, tmp_path, monkeypatch):
     if "RoadScene.pth" in " ".join(arguments):
         checkpoint_for("superfusion", tmp_path).rename("RoadScene.pth")
     arguments = ["LLVIP" if word.upper().endswith("/LLVIP") else word for word in arguments]
+    # Every network has its own tests, and takes seconds to load.
+    arguments = [word.replace(",learned", ",ifcnn") for word in arguments]
     with ExitStack() as stack:
         if "--scheduler" in arguments:
             address, _ = stack.enter_context(local_cluster(tmp_path, workers=1))
