@@ -153,6 +153,9 @@ class Pipeline:
         steps = {pair: found for pair in plan.pairs if (found := list(self._steps(pair)))}
         if not steps:
             return
+        # In opposite orders, two workers compile different kernels, and find the rest in the cache.
+        for pair in list(steps)[1::2]:
+            steps[pair] = [step._replace(metrics=step.metrics[::-1]) for step in steps[pair][::-1]]
         rows = [row for row in plan.rows.values() if isinstance(row, MethodRow)]
         shared = [row for row in rows if not row.is_isolated]
         methods = {row.label: row.packed for row in shared}

@@ -101,8 +101,9 @@ class Profile:
         return tuple(found.key for found in self.conventions)
 
     def only(self, keys: Iterable[str]) -> "Profile":
-        wanted = set(keys)
-        return replace(self, conventions=tuple(c for c in self.conventions if c.key in wanted))
+        """These of its metrics, in this order."""
+        known = {chosen.key: chosen for chosen in self.conventions}
+        return replace(self, conventions=tuple(known[key] for key in keys))
 
     @property
     def needs_truth(self) -> bool:
