@@ -21,10 +21,10 @@ class Spec(NamedTuple):
         """The parts of `file.py:function`, if that is how the method is named."""
         if self.method.lower().endswith(".py"):
             raise InputError(f"Name the function in {self.method} too, as {self.method}:function.")
-        if self.method.lower().endswith((".pt", ".pth", ".ckpt", ".safetensors")):
+        if self.method.lower().endswith((".pt", ".pth", ".ckpt", ".safetensors", ".onnx")):
             raise InputError(
-                f"{self.method} holds weights, but no code. Load it into your model in a Python "
-                "file, and give that model, as in file.py:model."
+                f"{self.method} holds weights, but no code. Load it in a Python file, and name "
+                "your function or model there, as in file.py:model."
             )
         file, _, function = self.method.rpartition(":")
         return (file, function) if file.lower().endswith(".py") else None

@@ -24,11 +24,6 @@ def hub_detector(name: str) -> Model:
         files = sorted(file for file in folder.iterdir() if file.is_file())
         version = digest([(file.name, file_hash(file)) for file in files])
         name, place, revision, config = folder.name, str(folder), None, folder / "config.json"
-    elif folder.is_file() or folder.suffix in (".pt", ".pth", ".onnx"):
-        raise InputError(
-            f"The detector cannot be a file of weights, such as {name}. Write a function that "
-            "loads it and returns the boxes of one image, and give that as file.py:function."
-        )
     else:
         config = _downloaded_config(name)
         place = name

@@ -88,12 +88,13 @@ def new_tab(browser, device):
     page = browser.new_page(**device)
     page.set_default_timeout(PATIENCE_MS)
     errors, addresses = [], []
-    page.on("console", lambda message: errors.append(message.text))
+    page.on("console", lambda message: errors.append((message.text, message.location["url"])))
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: addresses.append(request.url))
     yield page
     page.close()
-    assert not errors
+    # For a picture that is opened alone, the browser asks for an icon, if it gets the time.
+    assert not [it for it in errors if "/favicon.ico" not in str(it)]
     assert all(it.startswith(("file:", "data:", "http://127.0.0.1:")) for it in addresses)
 
 

@@ -299,5 +299,5 @@ def test_without_the_extra_the_message_says_what_to_install(module, package, fol
 
 def test_a_file_of_weights_is_not_looked_for_on_the_hub(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    with pytest.raises(InputError, match=r"file of weights, such as best\.pt.*file\.py:function"):
+    with pytest.raises(InputError, match=r"best\.pt holds weights, but no code.*file\.py:"):
         detect(folder, LABELS, detector="best.pt")
