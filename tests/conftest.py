@@ -11,6 +11,9 @@ sys.path[:] = [folder for folder in sys.path if Path(folder).resolve() != REPOSI
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
 
+# The test processes share the cores, so an idle PyTorch thread must sleep and not spin.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 # No test downloads, and none sees what the user's own cache happens to hold.
 os.environ["FUSIONMETRICS_OFFLINE"] = "1"
 os.environ["FUSIONMETRICS_DATA"] = str(SHARED / "data")

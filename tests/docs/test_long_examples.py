@@ -43,7 +43,14 @@ COMMANDS = sorted(
 def each_use_of(program, tasks=False):
     uses = [command[1:] for command in COMMANDS if command[0] == program]
     uses = [words for words in uses if (words[0] in ("detect", "segment")) == tasks]
-    return pytest.mark.parametrize("arguments", uses, ids=" ".join)
+    cases = [pytest.param(words, marks=[pytest.mark.slow] * is_slow(words)) for words in uses]
+    return pytest.mark.parametrize("arguments", cases, ids=" ".join)
+
+
+def is_slow(words):
+    """These start a process for each of several networks, even on one pair."""
+    several_networks = re.search(r"learned|lsist-cnn,|grpafusion,", " ".join(words))
+    return words[0] == "reproduce" or bool(several_networks)
 
 
 def test_no_program_is_overlooked():
@@ -63,8 +70,6 @@ def test_our_commands_run(arguments, tmp_path, monkeypatch):
     if "RoadScene.pth" in " ".join(arguments):
         checkpoint_for("superfusion", tmp_path).rename("RoadScene.pth")
     arguments = ["LLVIP" if word.upper().endswith("/LLVIP") else word for word in arguments]
-    # Every network has its own tests, and takes seconds to load.
-    arguments = [word.replace(",learned", ",ifcnn") for word in arguments]
     with ExitStack() as stack:
         if "--scheduler" in arguments:
             address, _ = stack.enter_context(local_cluster(tmp_path, workers=1))
