@@ -62,7 +62,8 @@ def test_a_type_checker_finds_wrong_calls():
     right = ["fm.qabf(x, x, fused=x, variant='vifb')", "fm.cc(x, x, fused=x)", "fm.en(x)"]
     wrong = ["fm.qabf(x, x, x)", "fm.fmi_w(x, x)", "fm.en(x, x, fused=x)", "fm.qabff"]
     lines = ["import fusionmetrics as fm", "x = 'image.png'", *right, *wrong]
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "-c", "\n".join(lines)]
+    as_a_user = "--config-file=", "--follow-imports=silent"
+    command = [sys.executable, "-m", "mypy", *as_a_user, "-c", "\n".join(lines)]
     output = subprocess.run(command, cwd=REPOSITORY, capture_output=True, text=True).stdout
     faulty = {int(line.split(":")[1]) for line in output.splitlines() if ": error:" in line}
     assert [lines[number - 1] for number in sorted(faulty)] == wrong
