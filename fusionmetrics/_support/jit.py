@@ -1,6 +1,7 @@
 """The one way in which a function becomes a Numba kernel. Numba loads on the first call."""
 
 import hashlib
+import inspect
 import logging
 from collections.abc import Callable
 from contextlib import suppress
@@ -76,6 +77,8 @@ class _Kernel:
                 found |= used._ingredients()
             elif isinstance(used, Number | tuple):
                 found.add(f"{name}={used!r}")
+            elif getattr(used, "__module__", "") == "fusionmetrics._support.lanes":
+                found.add(_digest(inspect.getfile(inspect.unwrap(used))))
         return found
 
 

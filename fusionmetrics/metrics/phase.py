@@ -2,14 +2,16 @@
 
 import math
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy import uint64
 
 from fusionmetrics._support.jit import kernel
 from fusionmetrics.catalogue.declaring import metric
 from fusionmetrics.citations import Citation
 from fusionmetrics.metrics.literature import LIU
-from fusionmetrics.numerics.elementary import larger
+from fusionmetrics.numerics.elementary import larger, smaller
 from fusionmetrics.numerics.filters import filter_products
 from fusionmetrics.numerics.fusion import (
     Fusion,
@@ -20,15 +22,11 @@ from fusionmetrics.numerics.fusion import (
     require_varied_images,
 )
 from fusionmetrics.numerics.moments import SUM, SUM_OF_SQUARES, own_moments
-from fusionmetrics.numerics.phase_congruency import (
-    CONGRUENCY,
-    EPSILON,
-    FEATURES,
-    LogGaborBank,
-    phase_features,
-)
 from fusionmetrics.numerics.similarity import WANG_WINDOW
-from fusionmetrics.numerics.tiles import Tile, flat, read_each, sum_layers
+from fusionmetrics.numerics.tiles import Tile, flat, sum_layers
+
+if TYPE_CHECKING:
+    from fusionmetrics.numerics.log_gabor import LogGaborBank
 
 ZHAO = Citation(
     "Zhao, J. and Laganière, R. and Liu, Z.",
@@ -38,11 +36,14 @@ ZHAO = Citation(
     "International Journal of Innovative Computing, Information and Control",
 )
 MASK_THRESHOLD = 0.1  # of the phase congruency
+EPSILON = 1e-4
 
 # F is compared with three candidates: A, B, and the more congruent of them at each pixel.
 _CANDIDATES = _A, _B, _STRONGER = range(3)
 _FUSED = len(_CANDIDATES)
+_CONGRUENCY = 0  # the first of the features
 _MARGIN = WANG_WINDOW.size // 2
+_TILE = 48, 224  # each feature has fifteen layers at a time, which must fit the cache
 
 
 @metric("Qp", "Phase congruency", citations=[ZHAO, LIU], range=(-1, 1), min_size=WANG_WINDOW.size)
@@ -69,38 +70,62 @@ def qp(fusion: Fusion) -> float:
     require_varied_images(fusion)
     bank = _bank(fusion.sources)
     a, b, fused = (_features(image, bank) for image in fusion.images)
-    *correlations, masked = sum_layers(fusion.shape, partial(_correlation_layers, a, b, fused))
+    layers = partial(_correlation_layers, a, b, fused)
+    *correlations, masked = sum_layers(fusion.shape, layers, _TILE)
     if masked == 0:
         raise Undefined("neither source has an edge or a corner")
     return math.prod(total / masked for total in correlations)
 
 
 @cached(bulky=True)
-def _bank(sources: Sources) -> LogGaborBank:
+def _bank(sources: Sources) -> "LogGaborBank":
+    # This and the next import load Numba, which a listing of the metrics must not do.
+    from fusionmetrics.numerics.log_gabor import LogGaborBank
+
     return LogGaborBank(sources.shape)
 
 
 @cached(bulky=True)
-def _features(image: GreyImage, bank: LogGaborBank) -> np.ndarray:
+def _features(image: GreyImage, bank: "LogGaborBank") -> np.ndarray:
+    from fusionmetrics.numerics.phase_congruency import phase_features
+
     return phase_features(image.pixels, bank)
 
 
 def _correlation_layers(a: np.ndarray, b: np.ndarray, fused: np.ndarray, tile: Tile) -> np.ndarray:
     """The best correlation of each feature, and then the mask of the stronger candidate."""
     around = tile.grown(_MARGIN)
-    a, b, fused = (read_each(list(features), around) for features in (a, b, fused))
-    patches = np.stack([a, b, np.where(a[CONGRUENCY] > b[CONGRUENCY], a, b), fused], axis=1)
-    masks = patches[CONGRUENCY, :_FUSED] > MASK_THRESHOLD
-    patches[:, :_FUSED] *= masks
-    masks = np.ascontiguousarray(masks[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN])
-    out = np.empty((len(FEATURES) + 1, *tile.shape))
+    patches = np.zeros((len(fused), _FUSED + 1, *around.shape))
+    _read_candidates(a, b, fused, around.top, around.left, patches)
+    masks = patches[_CONGRUENCY, :_FUSED, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN] > 0
+    out = np.empty((len(fused) + 1, *tile.shape))
     with_fused = tuple((candidate, _FUSED) for candidate in _CANDIDATES)
-    for feature in FEATURES:
-        moments = own_moments(patches[feature], WANG_WINDOW.taps)
-        products = filter_products(patches[feature], with_fused, WANG_WINDOW.taps)
-        _best_correlation(moments, flat(products), flat(masks), out[feature].ravel())
+    for feature, correlations in zip(patches, out, strict=False):
+        moments = own_moments(feature, WANG_WINDOW.taps)
+        products = filter_products(feature, with_fused, WANG_WINDOW.taps)
+        _best_correlation(moments, flat(products), flat(masks), correlations.ravel())
     out[-1] = masks[_STRONGER]
     return out
+
+
+@kernel
+def _read_candidates(
+    a: np.ndarray, b: np.ndarray, fused: np.ndarray, top: int, left: int, out: np.ndarray
+) -> None:
+    """For each feature, a patch of each masked candidate and of F, as far as the image reaches."""
+    features, rows, columns = fused.shape
+    first = larger(left, 0)
+    for feature in range(features):
+        for i in range(larger(top, 0), smaller(top + out.shape[2], rows)):
+            for j in range(smaller(left + out.shape[3], columns) - first):
+                y, x = uint64(i), uint64(first + j)
+                row, column = uint64(i - top), uint64(first + j - left)
+                in_a, in_b = a[_CONGRUENCY, y, x], b[_CONGRUENCY, y, x]
+                of_a = a[feature, y, x] * (in_a > MASK_THRESHOLD)
+                of_b = b[feature, y, x] * (in_b > MASK_THRESHOLD)
+                out[feature, _A, row, column], out[feature, _B, row, column] = of_a, of_b
+                out[feature, _STRONGER, row, column] = of_a if in_a > in_b else of_b
+                out[feature, _FUSED, row, column] = fused[feature, y, x]
 
 
 @kernel

@@ -1,13 +1,14 @@
-"""Float32 functions without branches or library calls, so that loops over them vectorise.
+"""Functions without branches or library calls, so that loops over them vectorise.
 
-The polynomials are Chebyshev interpolants, good to the last digit or two of float32.
+They are float32, and their polynomials are Chebyshev interpolants, good to its last digit or two.
+`precise_exp` alone is float64.
 """
 
 import math
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy import float32, int32
+from numpy import float32, float64, int32, int64
 
 from fusionmetrics._support.jit import kernel
 
@@ -37,6 +38,7 @@ _TAN_OVER_X = tuple(map(float32, (
 )))
 _TWO_ATANH_OVER_X = tuple(map(float32, (0.41776354, 0.666397533, 2.0000006)))
 # fmt: on
+_EXP2_SERIES = tuple(math.log(2) ** k / math.factorial(k) for k in range(12, -1, -1))
 _ROOT_HALF_BITS = 0x3F3504F3
 _EXPONENT_BITS = -(2**23)  # with the sign
 _LOG_PER_EXPONENT = float32(math.log(2) / 2**23)
@@ -59,7 +61,7 @@ def so_far(total: Any, is_first: bool) -> Any:
 
 
 @kernel(inline=True)
-def _polynomial(x: float32, coefficients: tuple[float32, ...]) -> float32:
+def _polynomial(x: Any, coefficients: tuple[Any, ...]) -> Any:
     """Highest power first, of even degree. Odd and even powers make two short chains."""
     square, even, odd = x * x, coefficients[0], coefficients[1]
     for k in range(3, len(coefficients), 2):
@@ -103,6 +105,14 @@ def exp(x: float32) -> float32:
     power = smaller(larger(x, float32(-80)), float32(80)) * float32(1 / math.log(2))
     whole = np.rint(power)
     return _polynomial(power - whole, _EXP2) * int32((int32(whole) + 127) << 23).view(float32)
+
+
+@kernel(inline=True)
+def precise_exp(x: float) -> float:
+    """e to the x, to 14 digits for x within ±40. x must lie within ±700."""
+    power = x * (1 / math.log(2))
+    whole = np.rint(power)
+    return _polynomial(power - whole, _EXP2_SERIES) * int64(int32(whole) + 1023 << 52).view(float64)
 
 
 @kernel(inline=True)

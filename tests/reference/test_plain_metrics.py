@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from plain_metrics import feature_information, plain_score, statement
+from plain_metrics import feature_information, phase, plain_score, statement
 from shared_files import REPOSITORY, SHARED, needs
 from triples import (
     CONVENTIONS,
@@ -20,7 +20,9 @@ from triples import (
 )
 
 from fusionmetrics.images import grey, load_image
+from fusionmetrics.numerics.log_gabor import LogGaborBank
 from fusionmetrics.numerics.meyer import meyer_transform
+from fusionmetrics.numerics.phase_congruency import phase_features
 from fusionmetrics.numerics.tiles import Tile
 from fusionmetrics.numerics.window_information import window_scores
 
@@ -92,6 +94,17 @@ def test_the_kernels_follow_the_statements_on_a_stack():
 def test_the_meyer_transform_is_pywavelets_with_the_long_filter(shape):
     expected = feature_information.meyer_bands(noise(*shape))
     np.testing.assert_allclose(meyer_transform(noise(*shape)), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("threads", ["1", "3"])
+@pytest.mark.parametrize("shape", [(11, 12), (64, 40), (37, 131), (139, 50)])
+def test_each_pixel_of_the_phase_features_follows_the_statement(shape, threads, monkeypatch):
+    """Qp compares them with a threshold, so they need far more digits than its own value does."""
+    monkeypatch.setenv("FUSIONMETRICS_THREADS", threads)
+    pixels = photographs(*shape, "grass")[0].copy()
+    pixels[: shape[0] // 2, : shape[1] // 2] = 0
+    ours = phase_features(pixels, LogGaborBank(shape))
+    np.testing.assert_allclose(ours, phase.features(pixels), rtol=0, atol=1e-11)
 
 
 @pytest.mark.parametrize("levels", [2, 3, 256])
