@@ -38,8 +38,8 @@ def _usable_cores() -> int:
 def thread_map(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Apply `function` to each item on the pool, keeping the order. Nested calls run inline."""
     items = list(items)
-    threads = thread_count()
-    if threads == 1 or len(items) < 2:
+    threads = thread_count() if len(items) > 1 else 1
+    if threads == 1:
         return [function(item) for item in items]
     return list(_pool(threads, os.getpid()).map(function, items))
 

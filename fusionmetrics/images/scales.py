@@ -1,7 +1,7 @@
 """Which stored values become black and white, and on whose word."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,7 @@ from fusionmetrics.images.ranges import DataRange, is_for_each, spread_range
 from fusionmetrics.images.stored import StoredImage
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """The range or window of one role's images.
 
     Attributes
@@ -76,6 +75,8 @@ class Scale:
 
 def given_scales(data_range: DataRange, roles: Sequence[str]) -> list[Scale]:
     """What the user's `data_range` says of each role."""
+    if data_range is None:
+        return list(map(Scale, roles))
     ranges = dict(zip(roles, spread_range(data_range, roles), strict=True))
     for_each = is_for_each(data_range, len(roles))
     of_sources = [given for role, given in ranges.items() if role not in ("fused", "truth")]

@@ -7,7 +7,8 @@ from typing import Any, TypeVar, overload
 
 import numpy as np
 
-from fusionmetrics.images.roles import by_role
+from fusionmetrics.images.comparing import is_constant
+from fusionmetrics.images.roles import source_role
 
 F = TypeVar("F", bound=Callable[..., Any])
 Transform = Callable[[np.ndarray], np.ndarray]
@@ -118,21 +119,19 @@ def _transformed_sources(sources: Sources, transform: Transform) -> Sources:
 
 
 @cached
-def is_constant(image: GreyImage) -> bool:
-    pixels = image.pixels
-    middle = pixels[len(pixels) // 2]  # settles it for nearly every real image
-    return bool(middle.min() == middle.max() and pixels.min() == pixels.max())
+def _is_constant(image: GreyImage) -> bool:
+    return is_constant(image.pixels)
 
 
 def require_varied_sources(fusion: Fusion) -> None:
     """Raise `Undefined` if a source is constant."""
-    for role, source in by_role(fusion.sources.images).items():
-        if is_constant(source):
-            raise Undefined(f"source {role.upper()} is constant")
+    for index, source in enumerate(fusion.sources):
+        if _is_constant(source):
+            raise Undefined(f"source {source_role(index).upper()} is constant")
 
 
 def require_varied_images(fusion: Fusion) -> None:
     """Raise `Undefined` if a source or the fused image is constant."""
     require_varied_sources(fusion)
-    if is_constant(fusion.fused):
+    if _is_constant(fusion.fused):
         raise Undefined("the fused image is constant")

@@ -185,6 +185,19 @@ def test_a_result_that_is_no_fusion_is_noted_by_every_entry(fused, note):
     assert note in fm.Scorer(A, B, metrics="en", data_range=1).quietly(fused).notes[0]
 
 
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_any_one_pixel_tells_a_result_from_a_constant_and_from_a_source(channels):
+    """Only a few pixels are looked at first."""
+    source, other = np.random.default_rng(0).integers(0, 200, (2, 3, 19, *channels), np.uint8)
+    sources = [load_image(source), load_image(other)]
+    for like in (source, np.full_like(source, (5, 9, 7) if channels else 5)):
+        assert result_notes(load_image(like.copy()), sources)
+        for place in np.ndindex(like.shape):
+            result = like.copy()
+            result[place] += 1
+            assert not result_notes(load_image(result), sources), place
+
+
 def test_what_is_noted():
     a, b, flat, colour = map(load_image, (A, B, 0 * A, np.dstack([A, B, F])))
     almost = A.copy()
