@@ -203,7 +203,7 @@ def _sum_steps(images: Sequence[GreyImage]) -> float:
     rows, columns = pixels[0].shape
 
     def squares(tile: Tile) -> np.ndarray:
-        patches = read_each(pixels, tile.under_windows(2), "replicate", float32)
+        patches = read_each(pixels, tile.under_windows(2), "replicate", np.result_type(*pixels))
         earlier = np.empty(len(_Steps._fields) * _WIDEST, float32)
         out = np.empty((1, *tile.shape), float32)
         _largest_steps(patches, rows - 1 - tile.top, columns - 1 - tile.left, earlier, out[0])
@@ -290,8 +290,8 @@ class _Steps(NamedTuple):
 
 @kernel(inline=True)
 def _squared_steps(patch: np.ndarray, i: int, j: int) -> _Steps:
-    here, right = patch[i, j], patch[i, j + 1]
-    below, diagonal = patch[i + 1, j], patch[i + 1, j + 1]
+    here, right = float32(patch[i, j]), float32(patch[i, j + 1])
+    below, diagonal = float32(patch[i + 1, j]), float32(patch[i + 1, j + 1])
     return _Steps(
         (right - here) ** 2, (below - here) ** 2, (diagonal - here) ** 2, (below - right) ** 2
     )

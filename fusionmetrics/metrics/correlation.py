@@ -1,6 +1,7 @@
 """Metrics that follow from the images' means and covariances."""
 
 import math
+from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ ASLANTAS = Citation(
 )
 PEAK = 255
 _ROUNDING = 1e-14  # of a variance, relative to those that it was made from
+_INTEGERS, _DOUBLES = np.empty(0, np.int32), np.empty(0, np.float64)
 
 
 class _Moments(NamedTuple):
@@ -284,23 +286,28 @@ def _covariance(sources: Sources) -> float:
 
 
 def _moments(first: GreyImage, second: GreyImage) -> _Moments:
-    sums = sum_bands(_add_moments, 5, first.pixels, second.pixels)
+    images = first.pixels, second.pixels
+    # Integers are exact and several times quicker, if a row's sum cannot overflow.
+    fits = images[0].dtype == images[1].dtype == np.uint8 and images[0].shape[1] < 2**31 / PEAK**2
+    sums = sum_bands(partial(_add_moments, _INTEGERS if fits else _DOUBLES), 5, *images)
     x, y, xx, yy, xy = (sums / first.pixels.size).tolist()
-    origins = float(first.pixels[0, 0]) - float(second.pixels[0, 0])
+    origins = first.pixels.item(0) - second.pixels.item(0)
     return _Moments(x - y + origins, max(xx - x * x, 0), max(yy - y * y, 0), xy - x * y)
 
 
 @kernel(fastmath=True)
 def _add_moments(
-    first: np.ndarray, second: np.ndarray, top: int, bottom: int, sums: np.ndarray
+    like: np.ndarray, first: np.ndarray, second: np.ndarray, top: int, bottom: int, sums: np.ndarray
 ) -> None:
-    """The sums of X, Y, X², Y² and XY."""
+    """The sums of X, Y, X², Y² and XY. Each row is summed in the type of `like`."""
+    number = like.dtype.type
     # Measuring from the first pixel keeps the variance of a nearly constant image exact.
-    x0, y0 = np.float64(first[0, 0]), np.float64(second[0, 0])
+    x0, y0 = number(first[0, 0]), number(second[0, 0])
     for i in range(top, bottom):
-        sx = sy = xx = yy = xy = 0.0
+        sx = sy = xx = yy = xy = number(0)
         for j in range(first.shape[1]):
-            x, y = first[i, j] - x0, second[i, j] - y0
-            sx, sy, xx, yy, xy = sx + x, sy + y, xx + x * x, yy + y * y, xy + x * y
+            x, y = number(first[i, j]) - x0, number(second[i, j]) - y0
+            sx, sy = number(sx + x), number(sy + y)
+            xx, yy, xy = number(xx + x * x), number(yy + y * y), number(xy + x * y)
         for k, total in enumerate((sx, sy, xx, yy, xy)):
             sums[k] += total

@@ -238,8 +238,8 @@ def _petrovic_layers(fusion: Fusion, edges: _EdgeFinder, tile: Tile) -> np.ndarr
     fused = flat(edges(fusion.fused, tile))
     out = np.empty((len(_LAYERS), *tile.shape), fused.dtype)
     for k, image in enumerate(fusion.sources):
-        _add_petrovic(flat(edges(image, tile)), fused, k == 0, flat(out))
-    _find_artefacts(fused, flat(out))
+        is_last = k + 1 == len(fusion.sources)
+        _add_petrovic(flat(edges(image, tile)), fused, k == 0, is_last, flat(out))
     return out
 
 
@@ -320,22 +320,19 @@ def _petrovic_weight(source: _Edge) -> float32:
 
 
 @kernel
-def _add_petrovic(source: np.ndarray, fused: np.ndarray, is_first: bool, out: np.ndarray) -> None:
+def _add_petrovic(
+    source: np.ndarray, fused: np.ndarray, is_first: bool, is_last: bool, out: np.ndarray
+) -> None:
     for j in range(out.shape[1]):
         s, f = _edge(source, j), _edge(fused, j)
         shortfall, weight = ONE - _petrovic_quality(s, f), _petrovic_weight(s)
-        out[_WEIGHT, j] = so_far(out[_WEIGHT, j], is_first) + weight
-        out[_LOST, j] = so_far(out[_LOST, j], is_first) + weight * shortfall
-        out[_STRONGEST, j] = larger(so_far(out[_STRONGEST, j], is_first), s.strength)
-        out[_SHORTFALL, j] = so_far(out[_SHORTFALL, j], is_first) + shortfall
-
-
-@kernel
-def _find_artefacts(fused: np.ndarray, out: np.ndarray) -> None:
-    for j in range(out.shape[1]):
-        artefact = ONE if fused[STRENGTH, j] > out[_STRONGEST, j] else ZERO
-        out[_LOST_AT_ARTEFACTS, j] = artefact * out[_LOST, j]
-        out[_ARTEFACTS, j] = artefact * out[_SHORTFALL, j] * out[_WEIGHT, j]
+        out[_WEIGHT, j] = weights = so_far(out[_WEIGHT, j], is_first) + weight
+        out[_LOST, j] = lost = so_far(out[_LOST, j], is_first) + weight * shortfall
+        strongest = larger(so_far(out[_STRONGEST, j], is_first), s.strength)
+        shortfalls = so_far(out[_SHORTFALL, j], is_first) + shortfall
+        artefact = ONE if f.strength > strongest else ZERO
+        out[_LOST_AT_ARTEFACTS, j] = artefact * lost if is_last else strongest
+        out[_ARTEFACTS, j] = artefact * shortfalls * weights if is_last else shortfalls
 
 
 @kernel(inline=True)

@@ -11,7 +11,6 @@ from fusionmetrics._support.threads import thread_count
 from fusionmetrics.catalogue.declaring import metric, quality_map, variant
 from fusionmetrics.citations import Citation
 from fusionmetrics.numerics.edge_map import edge_patterns, edge_threshold
-from fusionmetrics.numerics.elementary import so_far
 from fusionmetrics.numerics.fusion import (
     Fusion,
     GreyImage,
@@ -22,8 +21,6 @@ from fusionmetrics.numerics.fusion import (
 from fusionmetrics.numerics.meyer import meyer_transform
 from fusionmetrics.numerics.tiles import (
     LARGE,
-    SMALL,
-    Shape,
     Tile,
     assemble,
     mean_layers,
@@ -78,7 +75,8 @@ def fmi_pixel(fusion: Fusion) -> float:
     >>> round(fm.fmi_pixel(a, b, fused=a // 2 + b // 2), 4)
     0.9133
     """
-    return _mean(fusion.shape, _edge_scores(fusion), LARGE)
+    each = mean_layers(window_grid(fusion.shape, WINDOW), _edge_scores(fusion), LARGE)
+    return sum(each) / len(each)
 
 
 @variant(fmi_pixel, "raw")
@@ -89,7 +87,8 @@ def _fmi_raw(fusion: Fusion) -> float:
 
 @quality_map(fmi_pixel)
 def _fmi_map(fusion: Fusion) -> tuple[np.ndarray, None]:
-    return assemble(window_grid(fusion.shape, WINDOW), _edge_scores(fusion), float32), None
+    scores, grid = _edge_scores(fusion), window_grid(fusion.shape, WINDOW)
+    return assemble(grid, lambda tile: scores(tile).mean(axis=0), float32), None
 
 
 @_fmi("FMI DCT", "Feature mutual information of DCT coefficients")
@@ -140,11 +139,8 @@ fmi_wavelet = fmi_w
 
 def _feature_information(fusion: Fusion, feature: Transform) -> float:
     *sources, fused = (_feature_map(image, feature) for image in fusion.images)
-    return _mean(fused.shape, partial(window_scores, sources, fused), SMALL)
-
-
-def _mean(shape: tuple[int, ...], scores: Callable[[Tile], np.ndarray], largest: Shape) -> float:
-    return mean_layers(window_grid(shape, WINDOW), lambda tile: scores(tile)[None], largest)[0]
+    grid = window_grid(fused.shape, WINDOW)
+    return mean_layers(grid, lambda tile: window_scores(sources, fused, tile)[None])[0]
 
 
 @cached(bulky=True)
@@ -163,16 +159,16 @@ def _cosine_transform(pixels: np.ndarray) -> np.ndarray:
 
 
 def _edge_scores(fusion: Fusion) -> Callable[[Tile], np.ndarray]:
+    """A layer for each source."""
     table = _pattern_scores()
     for image in fusion.images:
         edge_threshold(image)  # before the threads would each find it
 
     def scores(tile: Tile) -> np.ndarray:
         fused = edge_patterns(fusion.fused, tile).ravel()
-        out, share = np.empty(tile.shape, float32), float32(1 / len(fusion.sources))
-        for k, source in enumerate(fusion.sources):
-            patterns = edge_patterns(source, tile).ravel()
-            _add_scores(patterns, fused, table, share, k == 0, out.ravel())
+        out = np.empty((len(fusion.sources), *tile.shape), float32)
+        for source, layer in zip(fusion.sources, out, strict=True):
+            _look_up(edge_patterns(source, tile).ravel(), fused, table, layer.ravel())
         return out
 
     return scores
@@ -193,14 +189,6 @@ def _pattern_scores() -> np.ndarray:
 
 
 @kernel
-def _add_scores(
-    source: np.ndarray,
-    fused: np.ndarray,
-    table: np.ndarray,
-    share: float32,
-    is_first: bool,
-    out: np.ndarray,
-) -> None:
+def _look_up(source: np.ndarray, fused: np.ndarray, table: np.ndarray, out: np.ndarray) -> None:
     for j in range(len(out)):
-        score = table[np.uint32(fused[j] * _PATTERNS + source[j])]
-        out[j] = so_far(out[j], is_first) + share * score
+        out[j] = table[np.uint32(fused[j] * _PATTERNS + source[j])]

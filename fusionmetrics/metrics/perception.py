@@ -188,26 +188,20 @@ def _saliences(sources: Sources) -> np.ndarray:
 
 
 def _block_sums(values: np.ndarray, power: int) -> np.ndarray:
-    """Σ values^power over each block, for a power of 2 or more."""
+    """Σ values^power over each block, for a power of up to `QCV_SALIENCE_POWER`."""
     out = np.zeros([-(-n // QCV_BLOCK) for n in values.shape])
-    terms, columns = np.zeros((2, values.shape[1]))
-    _add_block_powers(values, power, terms, columns, out)
+    _add_block_powers(values, power, np.zeros(values.shape[1]), out)
     return out
 
 
 @kernel
-def _add_block_powers(
-    values: np.ndarray, power: int, terms: np.ndarray, columns: np.ndarray, out: np.ndarray
-) -> None:
+def _add_block_powers(values: np.ndarray, power: int, columns: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(values)):
-        row = values[i]
         for j in range(len(columns)):
-            terms[j] = row[j]
-        for _ in range(power - 2):
-            for j in range(len(columns)):
-                terms[j] *= row[j]
-        for j in range(len(columns)):
-            columns[j] += terms[j] * row[j]
+            term = 1.0
+            for k in range(QCV_SALIENCE_POWER):  # a fixed count lets the outer loop vectorise
+                term *= values[i, j] if k < power else 1
+            columns[j] += term
         if (i + 1) % QCV_BLOCK == 0 or i + 1 == len(values):
             for j in range(len(columns)):
                 out[i // QCV_BLOCK, j // QCV_BLOCK] += columns[j]

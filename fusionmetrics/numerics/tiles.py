@@ -80,7 +80,8 @@ def sum_layers(
     def sum_tile(tile: Tile) -> np.ndarray:
         return _layer_totals(layers(tile))
 
-    return np.sum(thread_map(sum_tile, tiles(shape, largest)), axis=0)
+    first, *others = thread_map(sum_tile, tiles(shape, largest))
+    return sum(others, first)
 
 
 def mean_layers(

@@ -66,6 +66,13 @@ def test_the_largest_8_bit_differences_are_summed_exactly(rows):
     assert fm.sf(board) == np.sqrt(255**2 * differences / board.size)
 
 
+@pytest.mark.parametrize("columns", [33_025, 33_026, 33_027, 70_000])
+def test_the_moments_of_a_long_8_bit_row_do_not_overflow(columns):
+    pixels = np.full((2, columns), 255, np.uint8)
+    pixels[0, :100] = 0
+    assert fm.sd(pixels) == pytest.approx(pixels.std(), rel=1e-12)
+
+
 @pytest.mark.filterwarnings("ignore:The result")
 def test_a_constant_result_shares_exactly_no_information():
     pixels = noise(600, 700)
