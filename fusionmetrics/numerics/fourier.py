@@ -1,7 +1,7 @@
 """The inverse FFT of the eight signals in a strip, without its factor 1 / n.
 
 Each step is one vector instruction, and a kernel can filter, transform and use a strip while it is
-in the cache. For Qp's 72 transforms, that is several times quicker than calls of SciPy.
+in the cache. With SciPy's FFT, Qp would take twice as long.
 """
 
 import cmath
